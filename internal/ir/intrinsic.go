@@ -1,0 +1,126 @@
+package ir
+
+// Intrinsic names an intrinsic function, whatever its types.
+type Intrinsic uint16
+
+// The intrinsics, named as in the LangRef. A call has the LangRef's arguments
+// unless a comment says otherwise.
+const (
+	NotIntrinsic Intrinsic = iota
+
+	// Hint is any intrinsic that returns nothing and needs no code, such as assume
+	// and donothing. A reader may leave its arguments out.
+	Hint
+	// Identity returns its first argument: expect, ssa.copy, launder.invariant.group and the like.
+	Identity
+	LifetimeStart // the pointer alone
+	LifetimeEnd   // likewise
+	IsConstant
+	ObjectSize
+	PtrMask
+	LoadRelative
+
+	MemCpy // also memcpy.inline; destination, source, length
+	MemMove
+	MemSet // also memset.inline; destination, byte, length
+	VAStart
+	VAEnd
+	VACopy
+	StackSave
+	StackRestore
+	FrameAddress
+	ReturnAddress
+	Prefetch
+	Trap // also ubsantrap
+	DebugTrap
+
+	Abs
+	SMin
+	SMax
+	UMin
+	UMax
+	SCmp
+	UCmp
+	BSwap
+	BitReverse
+	CtPop
+	Ctlz
+	Cttz
+	FShl
+	FShr
+	SAddSat
+	UAddSat
+	SSubSat
+	USubSat
+	SShlSat
+	UShlSat
+	SAddOverflow
+	UAddOverflow
+	SSubOverflow
+	USubOverflow
+	SMulOverflow
+	UMulOverflow
+
+	FAbs
+	CopySign
+	Sqrt
+	FMA
+	FMulAdd
+	MinNum
+	MaxNum
+	Minimum
+	Maximum
+	MinimumNum
+	MaximumNum
+	Floor
+	Ceil
+	FTrunc
+	Rint
+	NearbyInt
+	Round
+	RoundEven
+	LRound // also llround
+	LRint  // also llrint
+	FPToSISat
+	FPToUISat
+	IsFPClass
+	Canonicalize
+	PowI
+	Ldexp
+	Frexp
+	Modf
+	SinCos
+	Pow
+	Atan2
+	Sin
+	Cos
+	Tan
+	Asin
+	Acos
+	Atan
+	Sinh
+	Cosh
+	Tanh
+	Exp
+	Exp2
+	Exp10
+	Log
+	Log2
+	Log10
+
+	ReduceAdd
+	ReduceMul
+	ReduceAnd
+	ReduceOr
+	ReduceXor
+	ReduceSMin
+	ReduceSMax
+	ReduceUMin
+	ReduceUMax
+	ReduceFAdd
+	ReduceFMul
+	ReduceFMin
+	ReduceFMax
+
+	NumIntrinsics
+)

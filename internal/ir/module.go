@@ -1,0 +1,188 @@
+// Package ir is LLVM IR as the back end sees it: flat slices linked by indices,
+// with sizes and offsets already worked out for the target.
+package ir
+
+// Pos is a byte offset in the input.
+type Pos uint32
+
+// Error is a fault in the input, or valid input that the compiler does not serve.
+// Stages may panic with an *Error; the worker that runs them recovers it.
+type Error struct {
+	Pos     Pos
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Module holds everything but the bodies of functions. Once read it does not change.
+type Module struct {
+	SourceFile string
+	Triple     string
+	Types      *Types
+	Globals    []Global // in the order of their definitions and declarations
+}
+
+// GlobalID is an index into Module.Globals.
+type GlobalID int32
+
+// GlobalKind tells what a global is.
+type GlobalKind uint8
+
+// The kinds of global.
+const (
+	Variable GlobalKind = iota
+	Function
+	Alias
+)
+
+// Linkage is a global's linkage. The _odr variants count as the plain ones.
+type Linkage uint8
+
+// The linkages.
+const (
+	External Linkage = iota
+	Private
+	Internal
+	AvailableExternally
+	LinkOnce
+	Weak
+	Common
+	Appending
+	ExternWeak
+)
+
+// IsLocal reports whether other modules cannot name the symbol.
+func (l Linkage) IsLocal() bool { return l == Private || l == Internal }
+
+// Visibility is a symbol's ELF visibility.
+type Visibility uint8
+
+// The visibilities.
+const (
+	Default Visibility = iota
+	Hidden
+	Protected
+)
+
+// Global is a variable, a function or an alias.
+type Global struct {
+	Name        string // decoded; for an unnamed global, its number
+	Unnamed     bool
+	Kind        GlobalKind
+	Linkage     Linkage
+	Visibility  Visibility
+	Defined     bool // it has an initialiser, a body or an aliasee
+	DSOLocal    bool // as written, or implied by linkage or visibility
+	UnnamedAddr bool
+	Constant    bool
+	Align       uint8 // log2; for a variable, filled in from its type when not written
+	Section     string
+	Comdat      string
+	Pos         Pos
+
+	Type Type       // of a variable's value
+	Size int64      // of a variable, in bytes
+	Init Data       // of a variable; for an alias, one Reloc that gives the aliasee
+	Sig  *Signature // of a function
+}
+
+// Data is an initialiser, laid out. Bytes that no chunk or reloc covers are zero.
+type Data struct {
+	Chunks []Chunk // in rising order, not overlapping
+	Relocs []Reloc // in rising order; the bytes under them are zero
+}
+
+// Chunk is a run of bytes in an initialiser.
+type Chunk struct {
+	Offset int64
+	Bytes  []byte
+}
+
+// NoGlobal stands where a global is optional.
+const NoGlobal GlobalID = -1
+
+// Reloc is a field of an initialiser that holds Target - Minus + Addend.
+type Reloc struct {
+	Offset int64
+	Addend int64
+	Target GlobalID
+	Minus  GlobalID // or NoGlobal
+	Size   uint8    // in bytes
+}
+
+// CallConv is a calling convention. Readers refuse the others by name.
+type CallConv uint8
+
+// The calling conventions.
+const (
+	ConvC CallConv = iota
+	ConvFast
+	ConvCold
+	ConvAAPCS
+	ConvAAPCSVFP
+)
+
+// ParamFlags are the attributes of a parameter or result that affect code.
+type ParamFlags uint8
+
+// Parameter attributes, named as in the LangRef.
+const (
+	ZeroExt ParamFlags = 1 << iota
+	SignExt
+	ByVal
+	SRet
+	InReg
+	Returned
+)
+
+// ParamAttrs tells how a parameter or a result is passed.
+type ParamAttrs struct {
+	Flags      ParamFlags
+	Align      uint8 // log2; for ByVal, filled in from the type when not written
+	StackAlign uint8 // log2 of alignstack, or 0
+	Size       int64 // of a ByVal copy, in bytes
+}
+
+// FuncAttrs are the attributes of a function or a call that affect code.
+type FuncAttrs uint16
+
+// Function attributes, named as in the LangRef.
+const (
+	NoReturn FuncAttrs = 1 << iota
+	ReturnsTwice
+	Cold
+	OptSize
+	MinSize
+	OptNone
+	NoRedZone
+	NoJumpTables     // "no-jump-tables"="true"
+	DisableTailCalls // "disable-tail-calls"="true"
+	SoftFloat        // "use-soft-float"="true"
+	StackRealign     // "stackrealign"
+)
+
+// FramePointer says which functions keep a frame pointer.
+type FramePointer uint8
+
+// The values of the frame-pointer attribute; "reserved" counts as FramePointerAll.
+const (
+	FramePointerUnset FramePointer = iota
+	FramePointerNone
+	FramePointerNonLeaf
+	FramePointerAll
+)
+
+// Signature is a function's type and attributes.
+type Signature struct {
+	Result       Type
+	ResultAttrs  ParamAttrs
+	Params       []Type
+	ParamAttrs   []ParamAttrs
+	Variadic     bool
+	Conv         CallConv
+	Attrs        FuncAttrs
+	FramePointer FramePointer
+	CPU          string // "target-cpu"
+	Features     string // "target-features"
+	Intrinsic    Intrinsic
+}

@@ -1,0 +1,214 @@
+// Package mir is machine code between selection and layout. It is in SSA form,
+// with block parameters for phis, until registers are allocated.
+package mir
+
+// Span is a run of elements in one of a function's flat slices.
+type Span struct{ Start, Len int32 }
+
+// BlockID is an index into Func.Blocks. The entry block is 0, and no edge leads to it.
+type BlockID int32
+
+// Block is a basic block. A jump is no instruction until layout makes it one:
+//
+//   - With no successor, it ends in a return, or in anything if its end cannot be reached.
+//   - With one, it has no terminator.
+//   - A terminator with a KindCond operand goes to successor 0 if the condition
+//     holds and to successor 1 if not. Inverting the condition swaps them.
+//   - A terminator with a RefTable operand goes to the successor that the table gives.
+//
+// No two edges of a block lead to the same block, and terminators define no live register.
+type Block struct {
+	First, Last InstID
+	Params      Span    // in Func.Regs: the virtual registers that its incoming edges define
+	Succs       Span    // in Func.Edges
+	Freq        float32 // runs for each run of the entry block; see the package mopt
+	LoopDepth   uint16
+	Align       uint8 // log2
+	Cold        bool  // it calls a cold function or ends in unreachable
+	Src         int32 // the IR block that it came from
+}
+
+// Edge is an edge of the control-flow graph.
+type Edge struct {
+	To   BlockID
+	Args Span    // in Func.Regs, one for each parameter of To; NoReg is undefined. No two edges share one
+	Prob float32 // the share of its block's runs that take it; 0 on all of a block's edges until estimated
+}
+
+// SlotKind tells where in the frame a slot lies.
+type SlotKind uint8
+
+// The kinds of slot.
+const (
+	SlotLocal    SlotKind = iota
+	SlotSpill             //
+	SlotIncoming          // at Offset from the stack pointer before the call that entered the function
+	SlotOutgoing          // at the stack pointer
+)
+
+// Slot is a piece of the stack frame.
+type Slot struct {
+	Kind   SlotKind
+	Align  uint8 // log2
+	Size   int64
+	Offset int64
+}
+
+// Frame is what a function needs of the stack.
+type Frame struct {
+	Slots        []Slot
+	Outgoing     int64 // bytes of arguments that its calls pass on the stack
+	Pushed       int64 // bytes of argument registers that the prologue stores below the incoming arguments
+	HasCalls     bool  // other than tail calls
+	Dynamic      bool  // the stack pointer moves in the body
+	FramePointer bool
+	Realign      uint8 // log2 of the alignment that the prologue must establish, or 0
+	NoRedZone    bool
+
+	// ReturnsTwice is set if a callee may return twice, as setjmp does. Then no
+	// two virtual registers share a spill slot.
+	ReturnsTwice bool
+}
+
+// Literal is a constant that is loaded from memory.
+type Literal struct {
+	Bits uint64
+	Size uint8 // 4 or 8
+}
+
+// Func is one function's machine code. A worker reuses the same Func for each.
+type Func struct {
+	Target   *Target
+	Reserved Units // never allocated, and not tracked for liveness
+	OptSize  bool
+
+	Insts    []Inst // Insts[0] is unused; so is any that no block links
+	Operands []Operand
+	Blocks   []Block
+	Order    []BlockID // the blocks that exist, entry first, in the order of layout
+	Edges    []Edge
+	Regs     []Reg
+	Classes  []ClassID // of each virtual register, from FirstVirtual
+
+	Frame    Frame
+	Externs  []string // library functions
+	Literals []Literal
+	Tables   []Span  // jump tables, in Cases
+	Cases    []int32 // indices into the successors of the block that jumps through the table
+}
+
+// Reset empties f for a new function and keeps its storage.
+func (f *Func) Reset(t *Target) {
+	*f = Func{
+		Target: t, Insts: append(f.Insts[:0], Inst{}), Operands: f.Operands[:0], Blocks: f.Blocks[:0],
+		Order: f.Order[:0], Edges: f.Edges[:0], Regs: f.Regs[:0], Classes: f.Classes[:0],
+		Frame: Frame{Slots: f.Frame.Slots[:0]}, Externs: f.Externs[:0], Literals: f.Literals[:0],
+		Tables: f.Tables[:0], Cases: f.Cases[:0],
+	}
+}
+
+// NewReg returns a new virtual register.
+func (f *Func) NewReg(c ClassID) Reg {
+	f.Classes = append(f.Classes, c)
+	return FirstVirtual + Reg(len(f.Classes)-1)
+}
+
+// ClassOf returns the class of a virtual register.
+func (f *Func) ClassOf(r Reg) ClassID { return f.Classes[r-FirstVirtual] }
+
+// NewSlot adds a slot to the frame and returns its index.
+func (f *Func) NewSlot(s Slot) int {
+	f.Frame.Slots = append(f.Frame.Slots, s)
+	return len(f.Frame.Slots) - 1
+}
+
+// NewBlock returns a new empty block, which is not yet in Order.
+func (f *Func) NewBlock(src int32) BlockID {
+	f.Blocks = append(f.Blocks, Block{Src: src})
+	return BlockID(len(f.Blocks) - 1)
+}
+
+// Succs returns the edges that leave b.
+func (f *Func) Succs(b BlockID) []Edge {
+	s := f.Blocks[b].Succs
+	return f.Edges[s.Start : s.Start+s.Len]
+}
+
+// RegsIn returns a block's parameters or an edge's arguments.
+func (f *Func) RegsIn(s Span) []Reg { return f.Regs[s.Start : s.Start+s.Len] }
+
+// Ops returns the operands of in. They are valid until the next instruction is made.
+func (f *Func) Ops(in *Inst) []Operand { return f.Operands[in.First : in.First+int32(in.NumOps)] }
+
+// NewInst returns a new instruction, which is not yet in a block.
+func (f *Func) NewInst(op Opcode, src int32, operands ...Operand) InstID {
+	f.Insts = append(f.Insts, Inst{
+		Op: op, Props: f.Target.Descs[op].Props, NumOps: uint16(len(operands)), First: int32(len(f.Operands)), Src: src,
+	})
+	f.Operands = append(f.Operands, operands...)
+	return InstID(len(f.Insts) - 1)
+}
+
+// Clone returns a copy of an instruction, which is not yet in a block.
+func (f *Func) Clone(id InstID) InstID {
+	in := f.Insts[id]
+	operands := f.Ops(&in)
+	in.First, in.Prev, in.Next = int32(len(f.Operands)), 0, 0
+	f.Operands = append(f.Operands, operands...)
+	f.Insts = append(f.Insts, in)
+	return InstID(len(f.Insts) - 1)
+}
+
+// Insert links id into b ahead of the instruction before, or at the end if that is 0.
+func (f *Func) Insert(b BlockID, before, id InstID) {
+	block, in := &f.Blocks[b], &f.Insts[id]
+	in.Block, in.Next = b, before
+	if before == 0 {
+		in.Prev, block.Last = block.Last, id
+	} else {
+		in.Prev, f.Insts[before].Prev = f.Insts[before].Prev, id
+	}
+	if in.Prev == 0 {
+		block.First = id
+	} else {
+		f.Insts[in.Prev].Next = id
+	}
+}
+
+// Remove unlinks an instruction. Its Prev and Next stay, so a walk may go on from it.
+func (f *Func) Remove(id InstID) {
+	in := &f.Insts[id]
+	block := &f.Blocks[in.Block]
+	if in.Prev == 0 {
+		block.First = in.Next
+	} else {
+		f.Insts[in.Prev].Next = in.Next
+	}
+	if in.Next == 0 {
+		block.Last = in.Prev
+	} else {
+		f.Insts[in.Next].Prev = in.Prev
+	}
+}
+
+// Terminator returns the instruction that ends b, or 0 if b just goes on to its successor.
+func (f *Func) Terminator(b BlockID) InstID {
+	if last := f.Blocks[b].Last; f.Insts[last].Is(Terminator) {
+		return last
+	}
+	return 0
+}
+
+// SplitEdge puts a new block on the edge f.Edges[e] of the block from, and
+// returns it. The edge's arguments move to the new block's edge. The caller puts it in Order.
+func (f *Func) SplitEdge(from BlockID, e int32) BlockID {
+	edge, source := f.Edges[e], f.Blocks[from]
+	b := f.NewBlock(source.Src)
+	block := &f.Blocks[b]
+	block.Succs = Span{int32(len(f.Edges)), 1}
+	block.Freq = source.Freq * edge.Prob
+	block.LoopDepth = min(source.LoopDepth, f.Blocks[edge.To].LoopDepth)
+	f.Edges = append(f.Edges, Edge{To: edge.To, Args: edge.Args, Prob: 1})
+	f.Edges[e].To, f.Edges[e].Args = b, Span{}
+	return b
+}

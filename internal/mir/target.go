@@ -1,0 +1,69 @@
+package mir
+
+// Units is a set of register units. Two registers overlap exactly when they share one.
+type Units uint64
+
+// RegInfo describes a physical register.
+type RegInfo struct {
+	Name   string
+	Number uint8 // in encodings
+	Units  Units
+}
+
+// ClassID is an index into RegFile.Classes.
+type ClassID uint8
+
+// Class is a set of registers, any of which can hold a value of its size.
+//
+// Classes of one bank hold the same registers, or a subset, and differ in the
+// bytes that count: x86's 32-bit and 64-bit registers. An instruction or an edge
+// may read fewer bytes of a virtual register than its class has, never more. A
+// value in the narrower of two classes may always be moved as the wider.
+type Class struct {
+	Name  string
+	Bank  uint8
+	Size  uint8 // bytes in a spill slot, and its alignment
+	Order []Reg // most preferred first
+}
+
+// RegFile describes a target's registers.
+type RegFile struct {
+	Regs         []RegInfo // Regs[0] is NoReg
+	Classes      []Class
+	CallClobbers Units // what a callee need not preserve; using any other unit costs a save in the prologue
+}
+
+// Desc is what machine passes know about an opcode.
+type Desc struct {
+	Name    string
+	Props   Props
+	Latency uint8
+
+	// A register use at operand MemOperand may be replaced by the address of a
+	// slot, from which the instruction then loads MemSize bytes. MemSize is 0 if none may.
+	MemOperand, MemSize uint8
+
+	// FlagForm does the same and also sets N and Z from operand 0. It may be the opcode itself, or OpNone.
+	FlagForm Opcode
+}
+
+// Target is what the shared machine stages know about a processor.
+type Target struct {
+	RegFile
+	Descs []Desc
+
+	// MaxPredicated is the most instructions that are worth predicating to save
+	// a branch. It is 0 if the target has no predication.
+	MaxPredicated int
+}
+
+// SharedDescs describes the opcodes below FirstTargetOpcode.
+var SharedDescs = [FirstTargetOpcode]Desc{
+	OpNone:   {Name: "none"},
+	OpCopy:   {Name: "copy"},
+	OpUndef:  {Name: "undef"},
+	OpEntry:  {Name: "entry", Props: SideEffects},
+	OpKeep:   {Name: "keep", Props: SideEffects},
+	OpSpill:  {Name: "spill", Props: MayStore},
+	OpReload: {Name: "reload", Props: MayLoad},
+}
