@@ -46,6 +46,7 @@ const (
 	ToLiteral                   // Index is into Code.Literals
 	ToTables                    // the start of Code.Tables
 	ToCode                      // the start of Code.Bytes
+	ToNothing                   // no symbol, as for R_RISCV_RELAX
 )
 
 // Reloc is a relocation in a function's code or tables. On a machine without
@@ -77,6 +78,7 @@ type Code struct {
 	Global ir.GlobalID // or ir.NoGlobal for a support routine
 	Name   string      // of a support routine: a local function that others list among their Externs
 	Align  uint8       // log2
+	Thumb  bool        // the function's address is odd
 
 	Externs  []string  // symbols that the module need not declare; if it has one of that name, it is meant
 	Literals []Literal // in assembly, the text names them by AppendLiteralLabel

@@ -1,0 +1,132 @@
+package llc
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Options tell Compile what to make. The zero value asks for static assembly at
+// O2, for the module's own target.
+type Options struct {
+	Name string // of the input, for messages
+
+	Triple    string // such as "armv7-linux-gnueabihf"; overrides the module's
+	Arch      string // such as "x86-64"; overrides the triple's architecture
+	CPU       string
+	Features  string // such as "+neon,-d32"; of two that disagree the later wins
+	FloatABI  string // "soft" or "hard"; "" and "default" leave it to the triple
+	TargetABI string // such as "lp64d"
+
+	Level            Level
+	PIC              bool // make position-independent code
+	FileType         FileType
+	FunctionSections bool // give each function a section of its own
+	DataSections     bool // likewise each variable
+	FramePointer     FramePointer
+
+	Verify  bool // check the machine code between passes
+	Workers int  // functions compiled at once, or 0 for GOMAXPROCS; the output does not depend on it
+	Dump    Dump
+	Report  *Report // if not nil, Compile fills it in
+}
+
+// Level is an optimisation level. Levels compare in order, and the zero value is O2.
+type Level int8
+
+// The optimisation levels.
+const (
+	O0 Level = iota - 2
+	O1
+	O2
+	O3
+)
+
+// FileType is the kind of output.
+type FileType uint8
+
+// The kinds of output.
+const (
+	Assembly FileType = iota
+	Object            // a relocatable ELF file
+	Null              // none, though all the code is compiled
+)
+
+// FramePointer says which functions keep a frame pointer, of those that have no
+// frame-pointer attribute to say it.
+type FramePointer uint8
+
+// The choices of frame pointer.
+const (
+	FramePointerUnset FramePointer = iota
+	FramePointerNone
+	FramePointerNonLeaf
+	FramePointerAll
+)
+
+// Dump asks for pictures of the selection DAGs.
+type Dump struct {
+	Stages []string // "built", "combined", "legalized", "selected", "scheduled", or "all"
+	Format string   // "text" or "dot"; "" means "text"
+	Func   string   // if not "", only the function of this name
+
+	// Write receives each dump with a file name for it, one call at a time.
+	// An error from it ends the compilation.
+	Write func(name string, data []byte) error
+}
+
+// dumpStages are the points at which a DAG can be dumped, in the order of the pipeline.
+var dumpStages = []string{"built", "combined", "legalized", "selected", "scheduled"}
+
+// Report tells where a compilation's time went and what it did. The names in it
+// may change from release to release.
+type Report struct {
+	Passes   []Pass
+	Counters []Counter
+}
+
+// Pass is the time that one pass took, summed over all functions.
+type Pass struct {
+	Name     string
+	Duration time.Duration
+}
+
+// Counter is the number of times that something happened.
+type Counter struct {
+	Name  string
+	Value int64
+}
+
+// check refuses the values that are wrong for every target.
+func (o *Options) check() error {
+	switch {
+	case o.Level < O0 || o.Level > O3:
+		return fmt.Errorf("unknown Level %d: use one of the constants O0 to O3", o.Level)
+	case o.FileType > Null:
+		return fmt.Errorf("unknown FileType %d", o.FileType)
+	case o.FramePointer > FramePointerAll:
+		return fmt.Errorf("unknown FramePointer %d", o.FramePointer)
+	case o.Workers < 0:
+		return fmt.Errorf("the number of workers, %d, is negative", o.Workers)
+	case !slices.Contains([]string{"", "default", "soft", "hard"}, o.FloatABI):
+		return fmt.Errorf("unknown float ABI %q: want default, soft or hard", o.FloatABI)
+	}
+	return o.Dump.check()
+}
+
+func (d *Dump) check() error {
+	for _, stage := range d.Stages {
+		if stage != "all" && !slices.Contains(dumpStages, stage) {
+			return fmt.Errorf("unknown DAG stage %q: want %s or all", stage, strings.Join(dumpStages, ", "))
+		}
+	}
+	if d.Format != "" && d.Format != "text" && d.Format != "dot" {
+		return fmt.Errorf("unknown dump format %q: want text or dot", d.Format)
+	}
+	if len(d.Stages) > 0 && d.Write == nil {
+		return errors.New("a Dump with Stages needs a Write function")
+	}
+	return nil
+}
