@@ -91,7 +91,8 @@ type Code struct {
 	Tables      []byte
 	TableRelocs []Reloc
 
+	// Assembly groups functions by section, so no text may rely on the one before it.
 	Directives string // stand before the function's label
 	Text       []byte // stands between its label and its .size
-	TablesText []byte
+	TablesText []byte // with its own labels; the writer adds section and alignment
 }

@@ -17,6 +17,7 @@ type Names struct {
 	stem    string
 	globals []globalName
 	byName  map[string]ir.GlobalID // of all that are not temporary; a definition wins over a declaration
+	shared  bool                   // some globals have the same symbol, as "f" and "\01f" do
 }
 
 const (
@@ -29,6 +30,10 @@ type globalName struct {
 	text      string
 	temporary bool // the stem comes before text, and objects need no symbol for it
 	quoted    bool
+
+	// standIn is set for a local symbol that needs quotes. Instructions name it by a
+	// generated label, as GNU as finds x86 operand syntax even inside quotes.
+	standIn bool
 }
 
 // NewNames chooses the names of m's symbols.
@@ -50,6 +55,7 @@ func NewNames(m *ir.Module) *Names {
 			unnamed = append(unnamed, id)
 		default:
 			n.add(id, text, isEmitted(g))
+			n.globals[i].standIn = n.globals[i].quoted && g.Linkage.IsLocal()
 		}
 	}
 	for i, id := range unnamed {
@@ -64,7 +70,9 @@ func NewNames(m *ir.Module) *Names {
 
 func (n *Names) add(id ir.GlobalID, text string, defined bool) {
 	n.globals[id] = globalName{text: text, quoted: !isPlain(text)}
-	if defined || n.lookUp(text) == ir.NoGlobal {
+	taken := n.lookUp(text) != ir.NoGlobal
+	n.shared = n.shared || taken
+	if defined || !taken {
 		n.byName[text] = id
 	}
 	if rest, ok := strings.CutPrefix(text, n.stem); ok {
@@ -80,16 +88,34 @@ func (n *Names) lookUp(name string) ir.GlobalID {
 	return ir.NoGlobal
 }
 
+// owner returns the one global that stands for all those with id's symbol.
+func (n *Names) owner(id ir.GlobalID) ir.GlobalID {
+	if g := &n.globals[id]; n.shared && !g.temporary {
+		return n.byName[g.text]
+	}
+	return id
+}
+
+// symbol returns the name of a global's symbol.
+func (n *Names) symbol(id ir.GlobalID) string {
+	if g := &n.globals[id]; g.temporary {
+		return n.stem + g.text
+	}
+	return n.globals[id].text
+}
+
 // isEmitted reports whether the output defines g.
 func isEmitted(g *ir.Global) bool { return g.Defined && g.Linkage != ir.AvailableExternally }
 
 // AppendGlobal appends a global's symbol as assembly spells it.
 func (n *Names) AppendGlobal(dst []byte, id ir.GlobalID) []byte {
 	g := &n.globals[id]
-	if g.quoted {
+	switch {
+	case g.standIn:
+		return strconv.AppendInt(append(append(dst, n.stem...), globalTag...), int64(id), 10)
+	case g.quoted:
 		return appendQuotedSymbol(dst, g.text)
-	}
-	if g.temporary {
+	case g.temporary:
 		dst = append(dst, n.stem...)
 	}
 	return append(dst, g.text...)

@@ -1,0 +1,38 @@
+package obj
+
+import (
+	"debug/elf"
+	"slices"
+)
+
+// relaxes reports whether the machine's linkers may delete instructions. They then
+// move symbols but not addends, and no distance in code is known before the link.
+func (m *Machine) relaxes() bool { return m.ELF == elf.EM_RISCV }
+
+// mayShrink reports whether the linker may delete some of c.
+func (m *Machine) mayShrink(c *Code) bool {
+	return m.relaxes() && slices.ContainsFunc(c.Relocs, func(r Reloc) bool {
+		return r.Type == uint32(elf.R_RISCV_RELAX) || r.Type == alignReloc
+	})
+}
+
+// alignReloc marks padding of which the linker keeps just enough.
+const alignReloc = uint32(elf.R_RISCV_ALIGN)
+
+// worstPadding returns the most padding that an alignment can need after code that may shrink.
+func (m *Machine) worstPadding(align uint8) uint32 {
+	const flagCompressed = 1 // EF_RISCV_RVC
+	shortest := int64(4)
+	if m.Flags&flagCompressed != 0 {
+		shortest = 2
+	}
+	return uint32(max(1<<align-shortest, 0))
+}
+
+// differenceRelocs are the pairs that add one symbol to a field and subtract another, by the field's size.
+var differenceRelocs = map[uint8][2]elf.R_RISCV{
+	1: {elf.R_RISCV_ADD8, elf.R_RISCV_SUB8},
+	2: {elf.R_RISCV_ADD16, elf.R_RISCV_SUB16},
+	4: {elf.R_RISCV_ADD32, elf.R_RISCV_SUB32},
+	8: {elf.R_RISCV_ADD64, elf.R_RISCV_SUB64},
+}
