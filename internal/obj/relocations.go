@@ -1,3 +1,4 @@
+//nolint:misspell // Rela is ELF's word
 package obj
 
 import (
