@@ -72,7 +72,7 @@ type Dump struct {
 	Format string   // "text" or "dot"; "" means "text"
 	Func   string   // if not "", only the function of this name
 
-	// Write receives each dump with a file name for it, one call at a time.
+	// Write receives each dump with a bare file name for it, one call at a time.
 	// An error from it ends the compilation.
 	Write func(name string, data []byte) error
 }
