@@ -18,6 +18,7 @@ func (e *Error) Error() string { return e.Message }
 type Module struct {
 	SourceFile string
 	Triple     string
+	ABI        string // the module flag "target-abi", if any
 	Types      *Types
 	Globals    []Global // in the order of their definitions and declarations
 }
@@ -159,6 +160,7 @@ const (
 	DisableTailCalls // "disable-tail-calls"="true"
 	SoftFloat        // "use-soft-float"="true"
 	StackRealign     // "stackrealign"
+	ProbeStack       // "probe-stack": a frame larger than a page must touch each page in turn
 )
 
 // FramePointer says which functions keep a frame pointer.

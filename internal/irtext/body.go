@@ -1,0 +1,268 @@
+package irtext
+
+import "github.com/llc-go/llc-go/internal/ir"
+
+// Parser reads bodies, one at a time. It must not be shared between goroutines.
+type Parser struct {
+	lexer
+	s     *Source
+	types *ir.Types
+	f     ir.Func
+
+	names      symbols // of values and blocks; the ids index locals
+	locals     []local
+	nextNumber uint64 // the name of the next value or block that has none
+	forwards   []forward
+
+	// Lists under construction. They are stacks because constants and types nest.
+	operands  []ir.Value
+	typeStack []ir.Type
+	incoming  []ir.Value
+
+	depth         int     // of nesting; while it is not 0, a value must be a constant
+	definingTypes int     // how many named types are being resolved
+	pointee       ir.Type // of the last typed pointer
+}
+
+// local is what a name in a body stands for. Its type is void until it is defined.
+type local struct {
+	typ   ir.Type
+	value ir.Value // or a BlockID, if typ is labelType
+}
+
+// forward is a use of a name before its definition. Until the body ends, the
+// operand or successor holds firstForward plus the index of this record.
+type forward struct {
+	local int32
+	typ   ir.Type
+	pos   ir.Pos
+}
+
+const firstForward = 1 << 30
+
+// NewParser returns a parser for s's bodies.
+func (s *Source) NewParser() *Parser { return s.newParser(s.Module.Types.Extend()) }
+
+func (s *Source) newParser(types *ir.Types) *Parser {
+	return &Parser{lexer: lexer{src: s.src}, s: s, types: types, f: ir.Func{Module: s.Module, Types: types}}
+}
+
+// Parse reads the body Source.Bodies[i]. The result is good until the next call.
+// An error is an *ir.Error, and leaves the Parser usable.
+func (p *Parser) Parse(i int) (_ *ir.Func, err error) {
+	defer catch(&err)
+	body := &p.s.Bodies[i]
+	p.reset(body)
+	p.defineParams(body)
+	p.seek(body.open + 1)
+	for p.block(); p.tok != '}'; {
+		if p.tok == tUseListOrder {
+			p.skipUseListOrder()
+		} else {
+			p.block()
+		}
+	}
+	if p.end != body.open+body.Size {
+		p.expected("an instruction")
+	}
+	p.resolveForwards()
+	return &p.f, nil
+}
+
+func (p *Parser) reset(body *Body) {
+	f := &p.f
+	f.ID = body.Global
+	f.Insts, f.Blocks, f.Succs = f.Insts[:0], f.Blocks[:0], f.Succs[:0]
+	f.Calls, f.ArgAttrs, f.Asms = f.Calls[:0], f.ArgAttrs[:0], f.Asms[:0]
+	p.dropConstants()
+	p.names.reset(body.Size + 4*len(f.Global().Sig.Params))
+	p.locals, p.forwards, p.operands, p.typeStack = p.locals[:0], p.forwards[:0], p.operands[:0], p.typeStack[:0]
+	p.nextNumber, p.depth = 0, 0
+}
+
+func (p *Parser) dropConstants() {
+	f := &p.f
+	f.Consts, f.Operands, f.Words, f.Masks = f.Consts[:0], f.Operands[:0], f.Words[:0], f.Masks[:0]
+}
+
+func (p *Parser) defineParams(body *Body) {
+	for i, t := range p.f.Global().Sig.Params {
+		text, name := p.s.params[body.firstParam+i], int32(absent)
+		if text.named {
+			p.seek(int(text.pos))
+			name = p.newName()
+		}
+		p.define(name, int(text.pos), local{t, ir.Value(i)})
+		p.f.Insts = append(p.f.Insts, ir.Inst{Op: ir.Param, Type: t, Imm: int64(i), Pos: text.pos})
+	}
+}
+
+func (p *Parser) skipUseListOrder() {
+	for p.tok != ',' && p.tok != tEOF {
+		p.skip()
+	}
+	p.expect(',')
+	p.skip()
+}
+
+func span(start, end int) ir.Span { return ir.Span{Start: int32(start), Len: int32(end - start)} }
+
+func (p *Parser) block() {
+	f := &p.f
+	id, firstInst, firstSucc := ir.BlockID(len(f.Blocks)), len(f.Insts), len(f.Succs)
+	var label []byte
+	if pos := p.pos; p.tok == tLabel {
+		label = p.text
+		p.define(p.newName(), pos, local{labelType, ir.Value(id)})
+	} else {
+		p.define(absent, pos, local{labelType, ir.Value(id)})
+	}
+	for ended := false; !ended; {
+		if p.tok == tRecord {
+			p.skipAttribute()
+			continue
+		}
+		pos, name := p.pos, int32(absent)
+		if p.tok == tLocal {
+			name = p.newName()
+			p.expect('=')
+		}
+		f.Insts = append(f.Insts, ir.Inst{Pos: ir.Pos(pos), Block: id})
+		index := len(f.Insts) - 1
+		in := &f.Insts[index]
+		p.instruction(in)
+		if p.tok == ',' || p.tok == tMetaName {
+			p.instructionAttachments(f.Succs[firstSucc:])
+		}
+		ended = in.Op.IsTerminator()
+		switch {
+		case in.Type != ir.Void:
+			p.define(name, pos, local{in.Type, ir.Value(index)})
+		case name != absent:
+			failAt(pos, "an instruction without a result cannot have a name")
+		case in.Op == ir.Invalid:
+			f.Insts = f.Insts[:index]
+		}
+	}
+	f.Blocks = append(f.Blocks, ir.Block{Insts: span(firstInst, len(f.Insts)), Succs: span(firstSucc, len(f.Succs)), Name: label})
+}
+
+// localID returns the index in locals of the current token's name.
+func (p *Parser) localID() int32 {
+	id := p.names.add(&p.token)
+	if int(id) == len(p.locals) {
+		p.locals = append(p.locals, local{})
+	}
+	return id
+}
+
+// newName reads the name that a value or a block is about to get.
+func (p *Parser) newName() int32 {
+	id := p.localID()
+	if p.numbered {
+		if p.num < p.nextNumber && p.locals[id].typ == ir.Void {
+			failAt(p.pos, "numbers must rise: expected %d or more, found %d", p.nextNumber, p.num)
+		}
+		p.nextNumber = p.num + 1
+	}
+	p.next()
+	return id
+}
+
+// define gives a name its meaning. If name is absent, the next number serves.
+func (p *Parser) define(name int32, pos int, meaning local) {
+	if name == absent {
+		if name = p.names.addNumber(p.nextNumber); int(name) == len(p.locals) {
+			p.locals = append(p.locals, local{})
+		}
+		p.nextNumber++
+	}
+	if p.locals[name].typ != ir.Void {
+		failAt(pos, "'%s' is defined twice", p.spelling(pos))
+	}
+	p.locals[name] = meaning
+}
+
+// useLocal reads the name of a value or a block of type t.
+func (p *Parser) useLocal(t ir.Type) ir.Value {
+	id := p.localID()
+	l := p.locals[id]
+	if l.typ != t {
+		if l.typ != ir.Void {
+			p.wrongType(p.pos, l.typ, t)
+		}
+		l.value = ir.Value(firstForward + len(p.forwards))
+		p.forwards = append(p.forwards, forward{id, t, ir.Pos(p.pos)})
+	}
+	p.next()
+	return l.value
+}
+
+func (p *Parser) wrongType(pos int, found, want ir.Type) {
+	failAt(pos, "'%s' has type %s, but %s is expected", p.spelling(pos), p.types.String(found), p.types.String(want))
+}
+
+func (p *Parser) resolveForwards() {
+	if len(p.forwards) == 0 {
+		return
+	}
+	for _, use := range p.forwards {
+		switch found, pos := p.locals[use.local].typ, int(use.pos); {
+		case found == use.typ:
+		case found != ir.Void:
+			p.wrongType(pos, found, use.typ)
+		case use.typ == labelType:
+			failAt(pos, "block %s is not defined", p.spelling(pos))
+		default:
+			failAt(pos, "value %s is not defined", p.spelling(pos))
+		}
+	}
+	for i, v := range p.f.Operands {
+		if v >= firstForward {
+			p.f.Operands[i] = p.locals[p.forwards[v-firstForward].local].value
+		}
+	}
+	for i := range p.f.Succs {
+		if s := &p.f.Succs[i]; s.To >= firstForward {
+			s.To = ir.BlockID(p.locals[p.forwards[s.To-firstForward].local].value)
+		}
+	}
+}
+
+// value reads a value of type t.
+func (p *Parser) value(t ir.Type) ir.Value {
+	if p.tok == tLocal && p.depth == 0 {
+		return p.useLocal(t)
+	}
+	return p.constant(t)
+}
+
+// push reads a value of type t onto the stack of operands.
+func (p *Parser) push(t ir.Type) {
+	v := p.value(t)
+	p.operands = append(p.operands, v)
+}
+
+// pushTyped reads a type and a value, and returns the type.
+func (p *Parser) pushTyped() ir.Type {
+	t := p.sizedType()
+	p.push(t)
+	return t
+}
+
+// pushNext reads a comma, a type and a value, and returns the type.
+func (p *Parser) pushNext() ir.Type {
+	p.expect(',')
+	return p.pushTyped()
+}
+
+// popOperands moves the operands from mark on into the function.
+func (p *Parser) popOperands(mark int) ir.Span {
+	all := p.f.Operands
+	first := len(all)
+	for _, v := range p.operands[mark:] { // most lists are too short to pay for a call of memmove
+		all = append(all, v)
+	}
+	p.f.Operands, p.operands = all, p.operands[:mark]
+	return span(first, len(all))
+}

@@ -1,0 +1,398 @@
+package irtext
+
+import (
+	"github.com/llc-go/llc-go/internal/cond"
+	"github.com/llc-go/llc-go/internal/ir"
+)
+
+// allowedFlags holds the flags that may follow each keyword.
+var allowedFlags = [ir.NumOps]flagBits{
+	ir.Add: wrapFlags, ir.Sub: wrapFlags, ir.Mul: wrapFlags, ir.Shl: wrapFlags, ir.Trunc: wrapFlags,
+	ir.UDiv: flagBits(ir.Exact), ir.SDiv: flagBits(ir.Exact), ir.LShr: flagBits(ir.Exact), ir.AShr: flagBits(ir.Exact),
+	ir.Or: flagBits(ir.Disjoint), ir.ZExt: flagBits(ir.NonNeg), ir.UIToFP: flagBits(ir.NonNeg), ir.ICmp: sameSign,
+	ir.FAdd: mathFlags, ir.FSub: mathFlags, ir.FMul: mathFlags, ir.FDiv: mathFlags, ir.FRem: mathFlags, ir.FNeg: mathFlags,
+	ir.FPTrunc: mathFlags, ir.FPExt: mathFlags, ir.FCmp: mathFlags, ir.Select: mathFlags, ir.Phi: mathFlags, ir.Call: mathFlags,
+	ir.Load: flagBits(ir.Volatile), ir.Store: flagBits(ir.Volatile), ir.GEP: flagBits(ir.InBounds|ir.NUW) | noSignedWrap,
+}
+
+// opcode reads the keyword of an operation, its flags and its predicate.
+func (p *Parser) opcode(in *ir.Inst) {
+	in.Op = ir.Op(p.num)
+	for p.next(); p.tok == tFlag; p.next() {
+		if flagBits(p.num)&^allowedFlags[in.Op] != 0 {
+			failAt(p.pos, "%s does not apply to %s", p.spelling(p.pos), in.Op)
+		}
+		in.Flags |= ir.Flags(p.num)
+	}
+	if in.Op == ir.ICmp || in.Op == ir.FCmp {
+		in.Imm = p.predicate(in.Op)
+	}
+}
+
+func (p *Parser) predicate(op ir.Op) int64 {
+	code := uint64(noPredicate)
+	switch {
+	case p.tok == tPredicate && op == ir.ICmp:
+		code = p.num & 0xFF
+	case p.tok == tPredicate:
+		code = p.num >> 8
+	case p.tok == tBool && op == ir.FCmp:
+		code = p.num * uint64(cond.NumFloats-1)
+	}
+	if code == noPredicate {
+		p.expected("a predicate of " + op.String())
+	}
+	p.next()
+	return int64(code)
+}
+
+// instruction reads what follows the name of a result. It leaves in.Op invalid
+// for an instruction that is dropped.
+func (p *Parser) instruction(in *ir.Inst) {
+	tail := ir.NoTail
+	if p.tok != tOp {
+		tail = p.tailMarker()
+	}
+	p.opcode(in)
+	switch in.Op {
+	case ir.Load:
+		in.Type = p.sizedType()
+		p.pushNext()
+		in.Align = p.accessAlignment(in.Type)
+	case ir.Store:
+		t := p.pushTyped()
+		p.pushNext()
+		in.Align = p.accessAlignment(t)
+	case ir.Call:
+		p.call(in, tail)
+	case ir.Br:
+		p.branch(in)
+	case ir.Phi:
+		p.phi(in)
+		return
+	case ir.Alloca:
+		p.alloca(in)
+	case ir.Switch:
+		p.switchCases()
+	case ir.Ret:
+		pos := p.pos
+		if t := p.anyType(); t != ir.Void {
+			p.checkSized(t, pos)
+			p.push(t)
+		}
+	case ir.VAArg:
+		p.pushTyped()
+		p.expect(',')
+		in.Type = p.sizedType()
+	case ir.Freeze:
+		in.Type = p.pushTyped()
+	case ir.Unreachable:
+	default:
+		p.operation(in)
+	}
+	in.Args = p.popOperands(0)
+}
+
+// tailMarker reads what stands before 'call', the only thing that may precede an opcode.
+func (p *Parser) tailMarker() ir.TailKind {
+	tail := ir.TailKind(p.num)
+	switch p.tok {
+	case tTail:
+		if p.next(); p.tok != tOp || ir.Op(p.num) != ir.Call {
+			p.expected("'call'")
+		}
+	case tLabel, '}':
+		p.expected("a terminator, such as ret or br, to end the block")
+	default:
+		p.expected("an instruction")
+	}
+	return tail
+}
+
+// operation reads the operands of what may be an instruction or a constant expression.
+func (p *Parser) operation(in *ir.Inst) {
+	if in.Op == ir.GEP {
+		p.elementPointer(in)
+		return
+	}
+	t := p.pushTyped()
+	in.Type = t
+	switch op := in.Op; {
+	case op <= ir.FRem:
+		p.secondOperand(t)
+	case op == ir.FNeg:
+	case op <= ir.BitCast:
+		p.expectWord(tTo, "to")
+		in.Type = p.sizedType()
+	case op == ir.ICmp || op == ir.FCmp:
+		p.secondOperand(t)
+		in.Type = ir.Vector(ir.I1, t.Lanes())
+	case op == ir.Select:
+		in.Type = p.pushNext()
+		p.pushNext()
+	case op == ir.ExtractValue:
+		in.Type, in.Imm = p.member(t)
+	case op == ir.InsertValue:
+		p.insertValue(in)
+	default:
+		p.vectorOperation(in)
+	}
+}
+
+// secondOperand reads a comma and a value, whose type is repeated only in a constant expression.
+func (p *Parser) secondOperand(t ir.Type) {
+	if p.depth > 0 {
+		p.pushNext()
+		return
+	}
+	p.expect(',')
+	p.push(t)
+}
+
+// more moves past a comma, and reports whether there was one with an operand after it.
+func (l *lexer) more() bool { return l.accept(',') && l.tok != tMetaName }
+
+// member reads the indices of extractvalue or insertvalue, and returns the type and the first leaf they select.
+func (p *Parser) member(t ir.Type) (_ ir.Type, leaf int64) {
+	p.expect(',')
+	for more := true; more; more = p.more() {
+		pos := p.pos
+		i := p.count()
+		p.checkIndex(t, i, pos)
+		leaf += int64(p.types.FirstLeaf(t, int(i)))
+		t = p.types.Elem(t, int(i))
+	}
+	return t, leaf
+}
+
+func (p *Parser) checkIndex(t ir.Type, i int64, pos int) {
+	if !t.IsAggregate() || i < 0 || i >= int64(p.types.Len(t)) {
+		failAt(pos, "%s has no member %d", p.types.String(t), i)
+	}
+}
+
+func (p *Parser) insertValue(in *ir.Inst) {
+	p.expect(',')
+	pos := p.pos
+	inserted := p.pushTyped()
+	var member ir.Type
+	if member, in.Imm = p.member(in.Type); member != inserted {
+		failAt(pos, "the member has type %s, not %s", p.types.String(member), p.types.String(inserted))
+	}
+}
+
+func (p *Parser) vectorOperation(in *ir.Inst) {
+	vector := in.Type
+	if vector.Lanes() == 0 {
+		failAt(int(in.Pos), "%s needs a vector, not %s", in.Op, p.types.String(vector))
+	}
+	p.pushNext()
+	switch in.Op {
+	case ir.ExtractElement:
+		in.Type = vector.Scalar()
+	case ir.InsertElement:
+		p.pushNext()
+	default:
+		p.expect(',')
+		in.Imm = int64(len(p.f.Masks))
+		in.Type = ir.Vector(vector.Scalar(), p.shuffleMask(vector.Lanes()))
+	}
+}
+
+// shuffleMask reads the mask for two vectors of that many lanes, and returns its length.
+func (p *Parser) shuffleMask(sourceLanes int) int {
+	pos, f := p.pos, &p.f
+	t := p.sizedType()
+	if t.Lanes() == 0 || t.Scalar() != ir.I32 {
+		failAt(pos, "a shuffle mask must be a vector of i32")
+	}
+	consts, operands, masks := len(f.Consts), len(f.Operands), len(f.Masks)
+	mask := f.Def(p.constant(t))
+	f.Masks = f.Masks[:masks]
+	for i := range t.Lanes() {
+		lane := mask
+		if mask.Op == ir.Aggregate {
+			lane = f.Def(f.Args(mask)[i])
+		}
+		switch {
+		case lane.Op == ir.Undef || lane.Op == ir.Poison:
+			f.Masks = append(f.Masks, -1)
+		case lane.Op != ir.ConstInt && lane.Op != ir.Zero:
+			failAt(int(lane.Pos), "a shuffle mask must hold plain numbers")
+		case uint64(lane.Imm) >= uint64(2*sourceLanes):
+			failAt(int(lane.Pos), "lane %d is out of range: the operands have %d in all", lane.Imm, 2*sourceLanes)
+		default:
+			f.Masks = append(f.Masks, int32(lane.Imm))
+		}
+	}
+	f.Consts, f.Operands = f.Consts[:consts], f.Operands[:operands]
+	p.checkExpansion(len(f.Masks), pos)
+	return t.Lanes()
+}
+
+// elementPointer reads a getelementptr, and turns its indices into bytes.
+func (p *Parser) elementPointer(in *ir.Inst) {
+	typePos := p.pos
+	t := p.anyType()
+	if in.Type = p.pushNext(); in.Type.Kind() != ir.KindPtr {
+		failAt(int(in.Pos), "getelementptr needs a pointer, not %s", p.types.String(in.Type))
+	}
+	pointerBits := p.types.Bits(ir.Ptr)
+	for first := true; p.more(); first = false {
+		p.accept(tInRange)
+		pos := p.pos
+		indexType := p.sizedType()
+		if indexType.Kind() != ir.KindInt {
+			failAt(pos, "an index must be an integer, not %s", p.types.String(indexType))
+		}
+		var stride int64
+		switch {
+		case first:
+			p.checkSized(t, typePos)
+			stride = p.types.Size(t)
+		case t.Kind() == ir.KindStruct:
+			i := p.fieldIndex(t, indexType)
+			in.Imm += p.types.Offset(t, i)
+			if t = p.types.Elem(t, i); indexType.Lanes() == 0 {
+				continue
+			}
+		case t.Kind() == ir.KindArray:
+			t = p.types.Elem(t, 0)
+			stride = p.types.Size(t)
+		case t.Lanes() != 0:
+			t = t.Scalar()
+			stride = p.types.StoreSize(t)
+		default:
+			failAt(pos, "%s has no elements to index", p.types.String(t))
+		}
+		if p.tok == tInt && indexType.Lanes() == 0 {
+			in.Imm += stride * signExtend(p.num, indexType.IntBits())
+			p.next()
+			continue
+		}
+		p.push(indexType)
+		p.operands = append(p.operands, p.intConstant(ir.Int(pointerBits), uint64(stride), pos))
+		if in.Type.Lanes() == 0 {
+			in.Type = ir.Vector(ir.Ptr, indexType.Lanes())
+		}
+	}
+	in.Imm = signExtend(uint64(in.Imm), pointerBits)
+}
+
+// fieldIndex reads the index of a field of the struct t. An index that is a vector
+// is left to be read again: as an operand with a stride of 0, it gives the result its lanes.
+func (p *Parser) fieldIndex(t, indexType ir.Type) int {
+	start := p.token
+	if p.tok == tInt && indexType == ir.I32 {
+		p.next()
+		p.checkIndex(t, int64(start.num), start.pos)
+		return int(start.num)
+	}
+	const fault = "the index of a field must be a constant i32, the same in every lane"
+	if p.tok == tLocal || indexType.Scalar() != ir.I32 {
+		failAt(p.pos, fault)
+	}
+	index := p.f.Def(p.constant(indexType))
+	var lanes []ir.Value
+	if index.Op == ir.Aggregate {
+		lanes = p.f.Args(index)
+		index = p.f.Def(lanes[0])
+	}
+	uniform := index.Op == ir.ConstInt || index.Op == ir.Zero
+	for _, v := range lanes {
+		uniform = uniform && p.f.Def(v).Op == ir.ConstInt && p.f.Def(v).Imm == index.Imm
+	}
+	if !uniform {
+		failAt(start.pos, fault)
+	}
+	p.checkIndex(t, index.Imm, start.pos)
+	if indexType.Lanes() != 0 {
+		p.token = start
+	}
+	return int(index.Imm)
+}
+
+// accessAlignment reads the optional alignment of a load or a store of type t.
+func (p *Parser) accessAlignment(t ir.Type) uint8 {
+	if !p.more() {
+		return log2(p.types.Align(t))
+	}
+	p.expectWord(tAlign, "align")
+	return p.alignment()
+}
+
+func (p *Parser) alloca(in *ir.Inst) {
+	t := p.sizedType()
+	in.Type, in.Imm, in.Align = ir.Ptr, p.types.Size(t), log2(p.types.Align(t))
+	for p.more() {
+		switch {
+		case p.accept(tAlign):
+			in.Align = p.alignment()
+		case p.tok == tAddrSpace:
+			p.addressSpace()
+		case len(p.operands) == 0:
+			p.pushTyped()
+		default:
+			p.expected("'align'")
+		}
+	}
+	if len(p.operands) == 0 {
+		p.operands = append(p.operands, p.intConstant(ir.I32, 1, int(in.Pos)))
+	}
+}
+
+func (p *Parser) blockName() ir.Value {
+	if p.tok != tLocal {
+		p.expected("the name of a block")
+	}
+	return p.useLocal(labelType)
+}
+
+func (p *Parser) phi(in *ir.Inst) {
+	in.Type, p.incoming = p.sizedType(), p.incoming[:0]
+	for more := p.tok == '['; more; more = p.more() {
+		p.expect('[')
+		p.push(in.Type)
+		p.expect(',')
+		from := p.blockName()
+		p.incoming = append(p.incoming, from)
+		p.expect(']')
+	}
+	in.Args = p.popOperands(0)
+	p.f.Operands = append(p.f.Operands, p.incoming...)
+}
+
+func (p *Parser) atLabelType() bool { return p.tok == tType && ir.Type(p.num) == labelType }
+
+// successor reads 'label %name'.
+func (p *Parser) successor() {
+	if !p.atLabelType() {
+		p.expected("'label'")
+	}
+	p.next()
+	to := ir.BlockID(p.blockName())
+	p.f.Succs = append(p.f.Succs, ir.Succ{To: to})
+}
+
+func (p *Parser) branch(in *ir.Inst) {
+	if !p.atLabelType() {
+		in.Op = ir.CondBr
+		p.pushTyped()
+		p.expect(',')
+		p.successor()
+		p.expect(',')
+	}
+	p.successor()
+}
+
+func (p *Parser) switchCases() {
+	p.pushTyped()
+	p.expect(',')
+	p.successor()
+	for p.expect('['); !p.accept(']'); {
+		v := p.constant(p.sizedType())
+		p.operands = append(p.operands, v)
+		p.expect(',')
+		p.successor()
+	}
+}

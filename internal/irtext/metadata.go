@@ -1,0 +1,164 @@
+package irtext
+
+import "github.com/llc-go/llc-go/internal/ir"
+
+// metadataNode is an entry in the index of numbered metadata.
+type metadataNode struct {
+	pos     ir.Pos  // of the node, after any 'distinct'
+	weights ir.Span // in Source.weights, if it holds branch weights
+}
+
+func (r *reader) outlineNode() {
+	r.addName(&r.s.nodeNames)
+	r.expect('=')
+	r.accept(tDistinct)
+	pos, first := r.pos, len(r.s.weights)
+	r.s.weights = r.skipNode(r.s.weights)
+	r.s.nodes = append(r.s.nodes, metadataNode{ir.Pos(pos), span(first, len(r.s.weights))})
+}
+
+func (r *reader) outlineNamedMetadata() {
+	flags := string(r.text) == "llvm.module.flags"
+	r.next()
+	r.expect('=')
+	if flags {
+		r.moduleFlags = r.pos
+	}
+	r.skipNode(nil)
+}
+
+// skipNode moves past !{...} or !Name(...). If the node holds branch weights, it appends them.
+func (l *lexer) skipNode(weights []uint32) []uint32 {
+	opening := kind('{')
+	if l.accept(tMetaName) {
+		opening = '('
+	} else if !l.accept('!') {
+		l.expected("metadata")
+	}
+	if l.tok != opening {
+		l.expectedMark(opening)
+	}
+	open := l.token
+	if opening == '{' {
+		l.next()
+		weights = l.branchWeights(weights)
+	}
+	l.token = open
+	l.skipGroup()
+	return weights
+}
+
+func (l *lexer) acceptMetaString(text string) bool {
+	return l.accept('!') && l.tok == tString && string(l.text) == text && l.accept(tString)
+}
+
+func (l *lexer) branchWeights(weights []uint32) []uint32 {
+	if !l.acceptMetaString("branch_weights") {
+		return weights
+	}
+	for l.accept(',') {
+		if l.accept(tType) && l.tok == tInt {
+			weights = append(weights, max(uint32(l.num), 1))
+			l.next()
+		} else if !l.acceptMetaString("expected") {
+			break
+		}
+	}
+	return weights
+}
+
+// nodeReference reads !N.
+func (p *Parser) nodeReference() *metadataNode {
+	id := p.s.nodeNames.findNumber(p.num)
+	if id == absent {
+		failAt(p.pos, "metadata %s is not defined", p.spelling(p.pos))
+	}
+	p.next()
+	return &p.s.nodes[id]
+}
+
+// attachment reads a name and a node, and returns the node's branch weights, if any.
+func (p *Parser) attachment() []uint32 {
+	p.next()
+	if p.tok == tMetaNum {
+		w := p.nodeReference().weights
+		return p.s.weights[w.Start:][:w.Len]
+	}
+	p.accept(tDistinct)
+	return p.skipNode(nil)
+}
+
+// globalAttachment reads an attachment of a function or a variable.
+func (p *Parser) globalAttachment() {
+	switch string(p.text) {
+	case "associated", "absolute_symbol", "exclude", "kcfi_type", "func_sanitize", "pcsections":
+		refuse(p.pos, p.spelling(p.pos))
+	}
+	p.attachment()
+}
+
+// instructionAttachments reads the attachments after an instruction, whose edges are succs.
+func (p *Parser) instructionAttachments(succs []ir.Succ) {
+	for p.tok == tMetaName || p.accept(',') {
+		if p.tok != tMetaName {
+			p.expected("a metadata attachment")
+		}
+		if weights := p.attachment(); len(weights) == len(succs) {
+			for i := range succs {
+				succs[i].Weight = weights[i]
+			}
+		}
+	}
+}
+
+// metadataArgument moves past what follows the type 'metadata' in a call.
+func (p *Parser) metadataArgument() {
+	for p.tok != ',' && p.tok != ')' && p.tok != tEOF {
+		p.skip()
+	}
+}
+
+// readModuleFlags looks at the flags that bear on code.
+func (r *reader) readModuleFlags() {
+	if r.moduleFlags == 0 {
+		return
+	}
+	r.seek(r.moduleFlags)
+	r.expect('!')
+	r.expect('{')
+	seen := map[ir.Pos]bool{}
+	for r.tok == tMetaNum {
+		if node := r.nodeReference(); !seen[node.pos] {
+			seen[node.pos] = true
+			r.moduleFlag(int(node.pos))
+		}
+		r.accept(',')
+	}
+}
+
+// moduleFlag reads !{i32 behaviour, !"name", value}.
+func (r *reader) moduleFlag(pos int) {
+	const kernelModel, largeModel = 2, 4
+	l := lexer{src: r.src}
+	l.seek(pos)
+	for _, k := range []kind{'!', '{', tType, tInt, ',', '!'} {
+		if !l.accept(k) {
+			l.expected("a module flag")
+		}
+	}
+	name := string(l.stringValue())
+	l.expect(',')
+	l.next() // a type, or the '!' before a string
+	switch name {
+	case "target-abi":
+		r.s.Module.ABI = string(l.stringValue())
+	case "Code Model":
+		if model := l.count(); model == kernelModel || model == largeModel {
+			refuse(pos, "the kernel or large code model")
+		}
+	case "cf-protection-branch", "branch-target-enforcement", "sign-return-address", "kcfi":
+		if l.count() != 0 {
+			refuse(pos, `the module flag "`+name+`"`)
+		}
+	}
+}

@@ -1,0 +1,210 @@
+package irtext
+
+import (
+	"bytes"
+
+	"github.com/llc-go/llc-go/internal/ir"
+)
+
+// outline enters every name of the top level, and reads what does not depend on types.
+func (r *reader) outline() {
+	r.seek(len(r.src) - len(bytes.TrimPrefix(r.src, byteOrderMark)))
+	for r.tok != tEOF {
+		switch start := r.pos; r.tok {
+		case tGlobal:
+			r.addGlobal()
+			r.expect('=')
+			r.skipDefinition()
+			r.extents = append(r.extents, extent{start, r.pos})
+		case tDefine, tDeclare:
+			r.outlineFunction()
+		case tLocal:
+			r.addName(&r.s.typeNames)
+			r.expect('=')
+			r.expectWord(tTypeDef, "type")
+			start = r.pos
+			r.skipDefinition()
+			r.s.namedTypes = append(r.s.namedTypes, namedType{extent: extent{start, r.pos}})
+		case tMetaNum:
+			r.outlineNode()
+		case tMetaName:
+			r.outlineNamedMetadata()
+		case tAttributes:
+			r.attributeGroup()
+		case tComdatName:
+			r.comdatDefinition()
+		case tTarget, tSourceFile, tModule:
+			r.moduleProperty()
+		case tSummary, tUseListOrder:
+			r.next()
+			r.accept('=')
+			r.skipDefinition()
+		default:
+			r.expected("a definition or a declaration")
+		}
+	}
+}
+
+// addName enters the current token as a new name, and moves past it.
+func (r *reader) addName(names *symbols) {
+	if count := names.count; names.add(&r.token) != count {
+		failAt(r.pos, "%s is defined twice", r.spelling(r.pos))
+	}
+	r.next()
+}
+
+func (r *reader) addGlobal() {
+	g := ir.Global{Name: string(r.text), Unnamed: r.numbered, Pos: ir.Pos(r.pos)}
+	if r.numbered {
+		g.Name = string(r.raw()[1:])
+	}
+	if g.Name == "" {
+		failAt(r.pos, "the name of a global cannot be empty")
+	}
+	r.s.Module.Globals = append(r.s.Module.Globals, g)
+	r.s.intrinsics = append(r.s.intrinsics, nil)
+	r.addName(&r.s.globalNames)
+}
+
+// atTopLevelWord reports whether the current token can only start a definition, or end the file.
+func (l *lexer) atTopLevelWord() bool {
+	switch l.tok {
+	case tEOF, tDefine, tDeclare, tAttributes, tSourceFile, tModule:
+		return true
+	case tTarget:
+		return l.at(l.end) != '('
+	}
+	return false
+}
+
+// skipDefinition moves to the first token of the next definition.
+func (r *reader) skipDefinition() {
+	for !r.atTopLevelWord() && r.tok != tUseListOrder {
+		k, pos := r.tok, r.pos
+		r.skip()
+		if r.tok == '=' && (k == tGlobal || k == tLocal || k == tMetaNum || k == tMetaName || k == tComdatName || k == tSummary) {
+			r.seek(pos)
+			return
+		}
+	}
+}
+
+func (r *reader) outlineFunction() {
+	start, defined := r.pos, r.tok == tDefine
+	for r.next(); r.tok != tGlobal; r.skip() {
+		if r.atTopLevelWord() {
+			r.expected("the name of a function")
+		}
+	}
+	id, namePos := ir.GlobalID(len(r.extents)), r.pos
+	r.addGlobal()
+	if !defined {
+		r.skipDefinition()
+		r.extents = append(r.extents, extent{start, r.pos})
+		return
+	}
+	for r.tok != '{' {
+		if r.atTopLevelWord() || r.tok == tRefused || r.tok == tLabel || r.tok == tLocal {
+			r.expected("'{'")
+		}
+		r.accept('!') // a brace after it opens metadata
+		r.skip()
+	}
+	open := r.pos
+	end := r.bodyEnd(open)
+	if end < 0 {
+		for !r.atTopLevelWord() {
+			r.next()
+		}
+		r.expected("'}' to close the body of " + r.spelling(namePos))
+	}
+	r.extents = append(r.extents, extent{start, open})
+	r.s.Bodies = append(r.s.Bodies, Body{Global: id, Size: end - open, open: open})
+	r.seek(end)
+}
+
+// bodyMarks are the only bytes that decide where a body ends.
+const bodyMarks = `}{";/`
+
+// markFinder remembers where each of bodyMarks comes next, so that each byte of
+// the file is searched once for each mark, by the library's vector code.
+type markFinder [len(bodyMarks)]int
+
+// first returns the place of the first mark at or after from, or len(src).
+// The argument is above 0, and never falls from one call to the next.
+func (m *markFinder) first(src []byte, from int) int {
+	nearest := len(src)
+	for i := range m {
+		if m[i] < from {
+			m[i] = len(src)
+			if n := bytes.IndexByte(src[from:], bodyMarks[i]); n >= 0 {
+				m[i] = from + n
+			}
+		}
+		nearest = min(nearest, m[i])
+	}
+	return nearest
+}
+
+// bodyEnd returns the place after the brace that closes the one at open, or -1.
+func (r *reader) bodyEnd(open int) int {
+	i := open + 1
+	for depth := 1; depth > 0; {
+		i = r.marks.first(r.src, i)
+		switch r.at(i) {
+		case '{':
+			depth++
+			i++
+		case '}':
+			depth--
+			i++
+		case '"':
+			i = r.stringEnd(i)
+		case ';', '/':
+			i = r.skipComment(i)
+		default:
+			return -1
+		}
+	}
+	return i
+}
+
+func (r *reader) comdatDefinition() {
+	r.addName(&r.s.comdatNames)
+	r.expect('=')
+	r.expectWord(tComdat, "comdat")
+	switch selection := string(r.raw()); selection {
+	case "any":
+		r.next()
+	case "exactmatch", "largest", "nodeduplicate", "noduplicates", "samesize":
+		refuse(r.pos, "comdat "+selection)
+	default:
+		r.expected("'any'")
+	}
+}
+
+func (r *reader) moduleProperty() {
+	start := r.pos
+	switch {
+	case r.accept(tSourceFile):
+		r.expect('=')
+		r.s.Module.SourceFile = string(r.stringValue())
+	case r.accept(tModule):
+		r.expectWord(tAsm, "asm")
+		if len(bytes.TrimSpace(r.stringValue())) != 0 {
+			refuse(start, "module asm")
+		}
+	default:
+		r.next()
+		property := r.tok
+		if property != tTriple && property != tDataLayout {
+			r.expected("'triple' or 'datalayout'")
+		}
+		r.next()
+		r.expect('=')
+		// The target decides the layout, whatever the module says.
+		if value := r.stringValue(); property == tTriple {
+			r.s.Module.Triple = string(value)
+		}
+	}
+}

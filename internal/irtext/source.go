@@ -1,0 +1,132 @@
+// Package irtext reads the text form of LLVM IR.
+//
+// Read goes over the top level twice. The outline finds every name and skips what
+// is in brackets, so the order of definitions does not matter; then types, globals
+// and signatures are parsed. Bodies are left to Parsers, which only read the
+// Source and so may run side by side. The checks that do not depend on the syntax
+// are in package irverify.
+package irtext
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/llc-go/llc-go/internal/ir"
+)
+
+// Source is a module whose bodies are still text.
+type Source struct {
+	Module *ir.Module
+	Bodies []Body
+
+	src []byte
+
+	// The ids of each table index the slice beside it; those of globalNames are GlobalIDs.
+	globalNames symbols
+	intrinsics  []*intrinsic // nil for an ordinary global
+	typeNames   symbols
+	namedTypes  []namedType
+	groupNames  symbols
+	groups      []funcAttrs
+	nodeNames   symbols
+	nodes       []metadataNode
+	comdatNames symbols
+
+	params  []paramText
+	weights []uint32
+}
+
+// Body is the definition of a function.
+type Body struct {
+	Global ir.GlobalID
+	Size   int // bytes of text
+
+	open       int // the place of its opening brace
+	firstParam int // in Source.params
+}
+
+// paramText is the place of a parameter's name, or of its type if it has none.
+type paramText struct {
+	pos   ir.Pos
+	named bool
+}
+
+// Read reads all of src but the bodies of functions. It calls layout once, with
+// the module's triple, and returns that call's error as it is. Other errors are
+// *ir.Error. The result refers to src, which must not change.
+func Read(src []byte, layout func(triple string) (ir.Layout, error)) (_ *Source, err error) {
+	defer catch(&err)
+	checkFormat(src)
+	s := &Source{Module: &ir.Module{Types: &ir.Types{}}, src: src}
+	for _, names := range []*symbols{&s.globalNames, &s.typeNames, &s.groupNames, &s.nodeNames, &s.comdatNames} {
+		names.reset(len(src))
+	}
+	r := reader{Parser: s.newParser(s.Module.Types)}
+	r.outline()
+	if s.Module.Types.Layout, err = layout(s.Module.Triple); err != nil {
+		return nil, err
+	}
+	r.definitions()
+	return s, nil
+}
+
+// checkFormat names the kinds of file that are given in place of text.
+func checkFormat(src []byte) {
+	if len(src) > math.MaxInt32 {
+		failAt(0, "the input is past the limit of 2 GiB")
+	}
+	for _, format := range []struct{ magic, message string }{
+		{"BC\xC0\xDE", "bitcode is not supported; llvm-dis turns it into text"},
+		{"\xDE\xC0\x17\x0B", "bitcode is not supported; llvm-dis turns it into text"},
+		{"\x7FELF", "this is an ELF file, not LLVM IR"},
+		{"\xFF\xFE", "this file is in UTF-16; save it as UTF-8"},
+		{"\xFE\xFF", "this file is in UTF-16; save it as UTF-8"},
+	} {
+		if bytes.HasPrefix(src, []byte(format.magic)) {
+			failAt(0, "%s", format.message)
+		}
+	}
+}
+
+// reader is the state of Read. Its Parser's Func is scratch space for constants.
+type reader struct {
+	*Parser
+	extents     []extent // of each global
+	moduleFlags int      // the place of the list in !llvm.module.flags, or 0
+	marks       markFinder
+	data        dataWriter
+}
+
+// extent is the text of a definition: its first token, and the first that is not part of it.
+type extent struct{ start, end int }
+
+// definitions parses what the outline found.
+func (r *reader) definitions() {
+	for id := range r.s.namedTypes {
+		r.resolveType(int32(id), r.s.namedTypes[id].start)
+	}
+	body := 0
+	for id, e := range r.extents {
+		g := &r.s.Module.Globals[id]
+		r.seek(e.start)
+		switch r.tok {
+		case tDefine:
+			r.s.Bodies[body].firstParam = len(r.s.params)
+			body++
+			fallthrough
+		case tDeclare:
+			r.function(ir.GlobalID(id), g)
+		default:
+			r.variableOrAlias(g)
+		}
+		r.expectEnd(e.end)
+	}
+	r.checkAliases()
+	r.readModuleFlags()
+}
+
+func (p *Parser) expectEnd(end int) {
+	if p.pos != end {
+		p.expected("the end of the definition")
+	}
+}

@@ -1,0 +1,247 @@
+package irtext
+
+import (
+	"strings"
+
+	"github.com/llc-go/llc-go/internal/cond"
+	"github.com/llc-go/llc-go/internal/ir"
+)
+
+// kind is the kind of a token. Punctuation stands for itself.
+type kind uint8
+
+// Tokens that carry a name or a number.
+const (
+	tEOF    kind = 128 + iota
+	tLocal       // %name
+	tGlobal      // @name
+	tComdatName
+	tLabel    // name:
+	tMetaName // !name
+	tMetaNum  // !0
+	tGroup    // #0
+	tRecord   // #dbg_value
+	tSummary  // ^0
+	tInt
+	tHexInt // u0x1F, s0x1F
+	tFloat
+	tHexFloat
+	tString
+	tDots
+	tWord // not a keyword
+)
+
+// Classes of keywords. The token's num tells the member.
+const (
+	tType        kind = tWord + 1 + iota // an ir.Type
+	tOp                                  // an ir.Op
+	tFlag                                // flagBits
+	tPredicate                           // a cond.Code, and above it a cond.Float
+	tBool                                // 0 or 1
+	tLinkage                             // an ir.Linkage
+	tVisibility                          // an ir.Visibility
+	tConv                                // an ir.CallConv
+	tTail                                // an ir.TailKind
+	tFiller                              // the ir.Op of undef, poison or zeroinitializer
+	tParamAttr                           // ir.ParamFlags
+	tFuncAttr                            // ir.FuncAttrs
+	tIdleAttr                            // an attribute that makes no difference to the code
+	tRefusedAttr                         // an attribute that would, and is not served
+	tIdleMark                            // a mark on a global that makes no difference
+	tRefused                             // any other valid word that is not served
+)
+
+// Keywords that stand alone.
+const (
+	tAddrSpace kind = tRefused + 1 + iota
+	tAlias
+	tAlign
+	tAlignStack
+	tAsm
+	tAttributes
+	tBytes // the c before a string
+	tCC
+	tCodeModel
+	tComdat
+	tConstant
+	tDataLayout
+	tDeclare
+	tDefine
+	tDistinct
+	tDSOLocal
+	tInRange
+	tModule
+	tNoCFI
+	tNull
+	tOpaque
+	tPersonality
+	tSection
+	tSideEffect
+	tSourceFile
+	tSplat
+	tTarget
+	tTo
+	tTriple
+	tTypeDef
+	tUnnamedAddr
+	tUseListOrder
+	tVariable // global
+	tX
+)
+
+// flagBits are ir.Flags, and above them the flags that the IR does not keep.
+type flagBits uint32
+
+const (
+	looseMath flagBits = 1 << (16 + iota) // arcp, afn
+	sameSign
+	noSignedWrap // nusw
+
+	wrapFlags = flagBits(ir.NUW | ir.NSW)
+	mathFlags = flagBits(ir.NoNaNs|ir.NoInfs|ir.NoSignedZeros|ir.Contract|ir.Reassoc) | looseMath
+)
+
+// keyword is a slot in the table of keywords.
+type keyword struct {
+	tail  uint64 // the last eight bytes of name
+	name  string
+	value uint32
+	kind  kind
+}
+
+const keywordBits = 11
+
+// keywords is open-addressed. The commonest words are entered first, so they are found in one probe.
+var keywords [1 << keywordBits]keyword
+
+func keywordSlot(tail uint64) uint64 { return tail * 0x9E3779B97F4A7C15 >> (64 - keywordBits) }
+
+func addKeywords[V ~uint8 | ~uint16 | ~uint32 | ~int](k kind, value V, names string) {
+	for name := range strings.FieldsSeq(names) {
+		var tail uint64
+		for _, c := range []byte(name) {
+			tail = tail<<8 | uint64(c)
+		}
+		i := keywordSlot(tail)
+		for keywords[i].name != "" {
+			i = (i + 1) % uint64(len(keywords))
+		}
+		keywords[i] = keyword{tail, name, uint32(value), k}
+	}
+}
+
+// spelled is a row of a table of keywords: a value and the words for it.
+type spelled[V any] struct {
+	value V
+	names string
+}
+
+func addClass[V ~uint8 | ~uint16 | ~uint32](k kind, rows []spelled[V]) {
+	for _, row := range rows {
+		addKeywords(k, row.value, row.names)
+	}
+}
+
+const (
+	labelType    = ir.Type(ir.KindLabel)
+	metadataType = ir.Type(ir.KindMetadata)
+	noPredicate  = 0xFF
+)
+
+func init() {
+	addClass(tType, []spelled[ir.Type]{
+		{ir.Ptr, "ptr"}, {ir.I32, "i32"}, {ir.I64, "i64"}, {ir.I8, "i8"}, {ir.I1, "i1"}, {ir.Int(16), "i16"},
+		{labelType, "label"}, {ir.Void, "void"}, {ir.Float, "float"}, {ir.Double, "double"},
+		{ir.Type(ir.KindHalf), "half"}, {ir.Type(ir.KindBFloat), "bfloat"}, {ir.Type(ir.KindFP80), "x86_fp80"},
+		{ir.Type(ir.KindFP128), "fp128"}, {metadataType, "metadata"}, {ir.Type(ir.KindToken), "token"},
+	})
+	for _, row := range []spelled[kind]{
+		{tAlign, "align"}, {tTo, "to"}, {tX, "x"}, {tNull, "null"}, {tAddrSpace, "addrspace"}, {tAlias, "alias"},
+		{tAlignStack, "alignstack"}, {tAsm, "asm"}, {tAttributes, "attributes"}, {tBytes, "c"}, {tCC, "cc"},
+		{tCodeModel, "code_model"}, {tComdat, "comdat"}, {tConstant, "constant"}, {tDataLayout, "datalayout"},
+		{tDeclare, "declare"}, {tDefine, "define"}, {tDistinct, "distinct"}, {tDSOLocal, "dso_local"},
+		{tInRange, "inrange"}, {tModule, "module"}, {tNoCFI, "no_cfi"}, {tOpaque, "opaque"},
+		{tPersonality, "personality"}, {tSection, "section"}, {tSideEffect, "sideeffect"},
+		{tSourceFile, "source_filename"}, {tSplat, "splat"}, {tTarget, "target"}, {tTriple, "triple"},
+		{tTypeDef, "type"}, {tUnnamedAddr, "unnamed_addr"}, {tUseListOrder, "uselistorder uselistorder_bb"},
+		{tVariable, "global"},
+	} {
+		addKeywords(row.value, 0, row.names)
+	}
+	addInstructionWords()
+	addGlobalWords()
+	addAttributeWords()
+}
+
+func addInstructionWords() {
+	for op := ir.Add; op < ir.NumOps; op++ {
+		if op != ir.CallIntrinsic && op != ir.CallAsm && op != ir.CondBr {
+			addKeywords(tOp, op, op.String())
+		}
+	}
+	addKeywords(tOp, ir.PtrToInt, "ptrtoaddr")
+	addClass(tFlag, []spelled[ir.Flags]{
+		{ir.InBounds, "inbounds"}, {ir.NUW, "nuw"}, {ir.NSW, "nsw"}, {ir.Exact, "exact"}, {ir.Disjoint, "disjoint"},
+		{ir.NonNeg, "nneg"}, {ir.Volatile, "volatile"}, {ir.NoNaNs, "nnan"}, {ir.NoInfs, "ninf"},
+		{ir.NoSignedZeros, "nsz"}, {ir.Contract, "contract"}, {ir.Reassoc, "reassoc"},
+	})
+	addClass(tFlag, []spelled[flagBits]{{mathFlags, "fast"}, {looseMath, "arcp afn"}, {sameSign, "samesign"}, {noSignedWrap, "nusw"}})
+	addClass(tTail, []spelled[ir.TailKind]{{ir.Tail, "tail"}, {ir.MustTail, "musttail"}, {ir.NoTail, "notail"}})
+	addClass(tFiller, []spelled[ir.Op]{{ir.Undef, "undef"}, {ir.Poison, "poison"}, {ir.Zero, "zeroinitializer"}})
+	addClass(tBool, []spelled[uint8]{{0, "false"}, {1, "true"}})
+	for code := cond.EQ; code <= cond.SLE; code++ {
+		addKeywords(tPredicate, noPredicate<<8|int(code), code.String())
+	}
+	for test := cond.Float(1); test < cond.NumFloats-1; test++ {
+		both := int(test)<<8 | noPredicate
+		for code := cond.ULT; code <= cond.ULE; code++ {
+			if code.String() == test.String() {
+				both = int(test)<<8 | int(code)
+			}
+		}
+		addKeywords(tPredicate, both, test.String())
+	}
+	addKeywords(tRefused, 0, `invoke landingpad resume catchswitch catchpad catchret cleanuppad cleanupret
+		atomic atomicrmw cmpxchg fence indirectbr blockaddress callbr addrspacecast vscale ptrauth
+		dso_local_equivalent ppc_fp128 x86_amx x86_mmx inteldialect unwind`)
+}
+
+func addGlobalWords() {
+	addClass(tLinkage, []spelled[ir.Linkage]{
+		{ir.External, "external"}, {ir.Private, "private"}, {ir.Internal, "internal"},
+		{ir.AvailableExternally, "available_externally"}, {ir.LinkOnce, "linkonce linkonce_odr"},
+		{ir.Weak, "weak weak_odr"}, {ir.Common, "common"}, {ir.Appending, "appending"}, {ir.ExternWeak, "extern_weak"},
+	})
+	addClass(tVisibility, []spelled[ir.Visibility]{{ir.Default, "default"}, {ir.Hidden, "hidden"}, {ir.Protected, "protected"}})
+	addClass(tConv, []spelled[ir.CallConv]{
+		{ir.ConvC, "ccc x86_64_sysvcc"}, {ir.ConvFast, "fastcc"}, {ir.ConvCold, "coldcc"},
+		{ir.ConvAAPCS, "arm_aapcscc"}, {ir.ConvAAPCSVFP, "arm_aapcs_vfpcc"},
+	})
+	addKeywords(tIdleMark, 0, `local_unnamed_addr dso_preemptable dllimport dllexport externally_initialized
+		no_sanitize_address no_sanitize_hwaddress sanitize_address_dyninit`)
+	addKeywords(tRefused, 0, "thread_local ifunc gc prefix prologue partition")
+}
+
+func addAttributeWords() {
+	addClass(tParamAttr, []spelled[ir.ParamFlags]{
+		{ir.ZeroExt, "zeroext"}, {ir.SignExt, "signext"}, {ir.ByVal, "byval"}, {ir.SRet, "sret"},
+		{ir.InReg, "inreg"}, {ir.Returned, "returned"},
+	})
+	addClass(tFuncAttr, []spelled[ir.FuncAttrs]{
+		{ir.NoReturn, "noreturn"}, {ir.ReturnsTwice, "returns_twice"}, {ir.Cold, "cold"}, {ir.OptSize, "optsize"},
+		{ir.MinSize, "minsize"}, {ir.OptNone, "optnone"}, {ir.NoRedZone, "noredzone"},
+	})
+	addKeywords(tIdleAttr, 0, `noundef nonnull dereferenceable dereferenceable_or_null captures nocapture noalias
+		readonly readnone writeonly writable initializes range nofpclass immarg byref elementtype noext allocalign
+		allocptr dead_on_return dead_on_unwind nofree allockind allocsize alwaysinline argmemonly builtin convergent
+		coro_elide_safe coro_only_destroy_when_complete denormal_fpenv disable_sanitizer_instrumentation hot
+		inaccessiblememonly inaccessiblemem_or_argmemonly inlinehint jumptable memory mustprogress nobuiltin
+		nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate noinline nomerge nonlazybind
+		nooutline noprofile norecurse nosanitize_bounds nosanitize_coverage nosync nounwind null_pointer_is_valid
+		optdebug optforfuzzing sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory
+		sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type
+		skipprofile speculatable strictfp uwtable vscale_range willreturn`)
+	addKeywords(tRefusedAttr, 0, `inalloca preallocated nest swiftself swifterror swiftasync naked ssp sspreq sspstrong
+		safestack shadowcallstack speculative_load_hardening fn_ret_thunk_extern noimplicitfloat presplitcoroutine
+		hybrid_patchable sanitize_memtag`)
+}

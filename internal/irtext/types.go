@@ -1,0 +1,250 @@
+package irtext
+
+import (
+	"math/bits"
+
+	"github.com/llc-go/llc-go/internal/ir"
+)
+
+// maxNesting bounds the recursion over types and constants.
+const maxNesting = 256
+
+// namedType is the definition %name = type .... Read resolves them all.
+type namedType struct {
+	extent
+	typ             ir.Type
+	begun, resolved bool
+}
+
+func (p *Parser) enter() {
+	if p.depth++; p.depth > maxNesting {
+		failAt(p.pos, "this is nested past the limit of %d levels", maxNesting)
+	}
+}
+
+func (p *Parser) leave() { p.depth-- }
+
+// anyType reads a type.
+func (p *Parser) anyType() ir.Type {
+	t := ir.Type(p.num)
+	if p.tok == tType {
+		p.next()
+	} else {
+		t = p.compoundType()
+	}
+	if p.tok == '*' || p.tok == '(' || p.tok == tAddrSpace {
+		return p.typeSuffixes(t)
+	}
+	return t
+}
+
+// sizedType reads a type that a value or a place in memory can have.
+func (p *Parser) sizedType() ir.Type {
+	pos := p.pos
+	t := p.anyType()
+	if k := t.Kind(); k != ir.KindInt && k != ir.KindPtr {
+		p.checkSized(t, pos)
+	}
+	return t
+}
+
+func (p *Parser) checkSized(t ir.Type, pos int) {
+	switch {
+	case t.Kind() == ir.KindToken:
+		refuse(pos, "a value of type token")
+	case !p.types.Sized(t):
+		failAt(pos, "expected a type with a size, found %s", p.types.String(t))
+	case p.types.Size(t) > ir.MaxSize:
+		failAt(pos, "this type is past the limit of 2^%d bytes", bits.Len64(ir.MaxSize)-1)
+	}
+}
+
+// typeSuffixes reads what makes t a typed pointer or the result of a function type.
+func (p *Parser) typeSuffixes(t ir.Type) ir.Type {
+	for {
+		switch p.tok {
+		case '*':
+			p.pointee, t = t, ir.Ptr
+			p.next()
+		case '(':
+			t = p.functionType(t)
+		case tAddrSpace:
+			p.addressSpace()
+		default:
+			return t
+		}
+	}
+}
+
+func (p *Parser) addressSpace() {
+	pos := p.pos
+	p.next()
+	p.expect('(')
+	if p.tok != tInt || p.count() != 0 {
+		refuse(pos, "an address space other than 0")
+	}
+	p.expect(')')
+}
+
+func (p *Parser) functionType(result ir.Type) ir.Type {
+	p.enter()
+	pos, mark, variadic := p.pos, len(p.typeStack), false
+	p.typeStack = append(p.typeStack, result)
+	for p.next(); !variadic && p.listContinues(len(p.typeStack) == mark+1, ')'); {
+		if variadic = p.accept(tDots); !variadic {
+			t := p.anyType()
+			p.typeStack = append(p.typeStack, t)
+		}
+	}
+	p.expect(')')
+	t := p.types.Func(p.typeStack[mark:], variadic)
+	p.typeStack = p.typeStack[:mark]
+	p.leave()
+	return p.checkDepth(t, pos)
+}
+
+// listContinues reports whether another item follows, and moves past the comma before it.
+func (l *lexer) listContinues(first bool, closing kind) bool {
+	if first {
+		return l.tok != closing
+	}
+	return l.accept(',')
+}
+
+func (p *Parser) checkDepth(t ir.Type, pos int) ir.Type {
+	if p.types.Depth(t) > ir.MaxTypeDepth {
+		failAt(pos, "this type is nested past the limit of %d levels", ir.MaxTypeDepth)
+	}
+	return t
+}
+
+func (p *Parser) compoundType() ir.Type {
+	if p.definingTypes > 0 && p.skipTypedPointer() {
+		return ir.Ptr
+	}
+	var t ir.Type
+	pos := p.pos
+	p.enter()
+	switch p.tok {
+	case tLocal:
+		id := p.s.typeNames.find(&p.token)
+		if id == absent {
+			failAt(pos, "expected a type, but no type %s is defined", p.spelling(pos))
+		}
+		t = p.resolveType(id, pos)
+		p.next()
+	case '[':
+		p.next()
+		n := p.count()
+		p.expectWord(tX, "x")
+		t = p.checkDepth(p.types.Array(p.elementType(), n), pos)
+		p.expect(']')
+	case '{':
+		t = p.structType(false)
+	case '<':
+		if p.next(); p.tok == '{' {
+			t = p.structType(true)
+		} else {
+			t = p.vectorType()
+		}
+		p.expect('>')
+	case tTarget:
+		refuse(pos, "a target extension type")
+	default:
+		p.expected("a type")
+	}
+	p.leave()
+	return t
+}
+
+// skipTypedPointer moves past the type at hand if it is a pointer. What the fields
+// of a named type point to is not resolved, since it may mention that type.
+func (p *Parser) skipTypedPointer() bool {
+	start := p.token
+	for p.skip(); p.tok == '('; {
+		p.skipGroup()
+	}
+	if p.tok == '*' || p.tok == tAddrSpace {
+		return true
+	}
+	p.token = start
+	return false
+}
+
+func (p *Parser) elementType() ir.Type {
+	pos := p.pos
+	t := p.anyType()
+	if !t.IsAggregate() && !p.types.Sized(t) {
+		failAt(pos, "an aggregate cannot hold %s", p.types.String(t))
+	}
+	return t
+}
+
+func (p *Parser) structType(packed bool) ir.Type {
+	pos, mark := p.pos, len(p.typeStack)
+	for p.next(); p.listContinues(len(p.typeStack) == mark, '}'); {
+		t := p.elementType()
+		p.typeStack = append(p.typeStack, t)
+	}
+	p.expect('}')
+	t := p.types.Struct(p.typeStack[mark:], packed)
+	p.typeStack = p.typeStack[:mark]
+	return p.checkDepth(t, pos)
+}
+
+func (p *Parser) vectorType() ir.Type {
+	pos := p.pos
+	if string(p.raw()) == "vscale" {
+		refuse(pos, "a scalable vector")
+	}
+	lanes := p.count()
+	if lanes < 1 || lanes > ir.MaxLanes {
+		failAt(pos, "the length of a vector must be from 1 to the limit of %d lanes", ir.MaxLanes)
+	}
+	p.expectWord(tX, "x")
+	pos = p.pos
+	lane := p.anyType()
+	if lane.IsAggregate() || lane.Lanes() != 0 || !p.types.Sized(lane) {
+		failAt(pos, "a vector cannot hold %s", p.types.String(lane))
+	}
+	return ir.Vector(lane, int(lanes))
+}
+
+// resolveType returns a named type that is mentioned at pos, parsing its definition the first time.
+func (p *Parser) resolveType(id int32, pos int) ir.Type {
+	def := &p.s.namedTypes[id]
+	if def.resolved {
+		return def.typ
+	}
+	if def.begun {
+		failAt(pos, "type %s contains itself", p.spelling(pos))
+	}
+	def.begun = true
+	resume := p.token
+	p.definingTypes++
+	if p.seek(def.start); p.accept(tOpaque) {
+		def.typ = p.types.Opaque()
+	} else {
+		def.typ = p.anyType()
+	}
+	p.expectEnd(def.end)
+	p.definingTypes--
+	p.token, def.resolved = resume, true
+	return def.typ
+}
+
+// alignment reads a number of bytes and returns its logarithm.
+func (l *lexer) alignment() uint8 {
+	const maxLog = 32
+	pos := l.pos
+	n := uint64(l.count())
+	if n > 1<<maxLog {
+		failAt(pos, "this alignment is past the limit of 2^%d", maxLog)
+	}
+	if bits.OnesCount64(n) != 1 {
+		failAt(pos, "alignment %d is not a power of two", n)
+	}
+	return log2(int64(n))
+}
+
+func log2(n int64) uint8 { return uint8(bits.TrailingZeros64(uint64(n))) }
