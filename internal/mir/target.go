@@ -55,6 +55,9 @@ type Target struct {
 	// MaxPredicated is the most instructions that are worth predicating to save
 	// a branch. It is 0 if the target has no predication.
 	MaxPredicated int
+
+	// LoopAlign is log2 of the alignment that pays at the top of a hot inner loop, or 0.
+	LoopAlign uint8
 }
 
 // SharedDescs describes the opcodes below FirstTargetOpcode.

@@ -1,0 +1,192 @@
+package mopt
+
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+// brancher is the state of the passes that change the control flow after allocation.
+type brancher struct {
+	f      *mir.Func
+	blocks []branchState
+	path   []mir.BlockID
+	remap  []int32 // the new index of each of a block's edges
+	tails  []tail
+	pairs  []int32
+}
+
+type branchState struct {
+	preds    int32
+	leadsTo  mir.BlockID // the first block with instructions that it comes to, or 0 if not yet known
+	edge     int32       // 1 + its index among the successors of the block being redirected
+	follower mir.BlockID // the next block in the order, or 0
+	gone     bool        // it is to leave the order
+	visited  bool
+}
+
+// countPreds starts a pass.
+func (p *brancher) countPreds() {
+	p.blocks = zeroed(p.blocks, len(p.f.Blocks))
+	for _, b := range p.f.Order {
+		for _, e := range p.f.Succs(b) {
+			p.blocks[e.To].preds++
+		}
+	}
+}
+
+// dropGone ends a pass.
+func (p *brancher) dropGone() {
+	p.f.Order = slices.DeleteFunc(p.f.Order, func(b mir.BlockID) bool { return p.blocks[b].gone })
+}
+
+// onlySucc returns the successor of a block that has one and no terminator.
+func onlySucc(f *mir.Func, b mir.BlockID) (mir.BlockID, bool) {
+	if succs := f.Blocks[b].Succs; succs.Len == 1 && f.Terminator(b) == 0 {
+		return f.Edges[succs.Start].To, true
+	}
+	return 0, false
+}
+
+// setSucc leaves b, which has no terminator, with one new edge.
+func setSucc(f *mir.Func, b, to mir.BlockID) {
+	f.Blocks[b].Succs = mir.Span{Start: int32(len(f.Edges)), Len: 1}
+	f.Edges = append(f.Edges, mir.Edge{To: to, Prob: 1})
+}
+
+// skipEmptyBlocks leads every edge past the blocks that only go on to another.
+// It goes backwards, so a branch that it drops may empty a block in time.
+func (p *brancher) skipEmptyBlocks() {
+	f := p.f
+	p.blocks = zeroed(p.blocks, len(f.Blocks))
+	for i := len(f.Order) - 1; i >= 0; i-- {
+		b := f.Order[i]
+		edges, changed := f.Succs(b), false
+		for j := range edges {
+			if to := edges[j].To; f.Blocks[to].First == 0 {
+				edges[j].To = p.destination(to)
+				changed = changed || edges[j].To != to
+			}
+		}
+		if changed && len(edges) > 1 {
+			p.mergeEdges(b)
+		}
+	}
+	// A block that was emptied late may have kept an edge from a loop's end.
+	for _, b := range f.Order {
+		for _, e := range f.Succs(b) {
+			p.blocks[e.To].preds++
+		}
+	}
+	for _, b := range f.Order[1:] {
+		p.blocks[b].gone = p.blocks[b].preds == 0
+	}
+	p.dropGone()
+}
+
+// destination follows empty blocks from b. In a cycle of them it stops at one.
+func (p *brancher) destination(b mir.BlockID) mir.BlockID {
+	path := p.path[:0]
+	for !p.blocks[b].visited {
+		next, ok := onlySucc(p.f, b)
+		if !ok || p.f.Blocks[b].First != 0 {
+			break
+		}
+		p.blocks[b].visited, path = true, append(path, b)
+		b = next
+	}
+	if known := p.blocks[b].leadsTo; known != 0 {
+		b = known
+	}
+	for _, passed := range path {
+		p.blocks[passed].leadsTo = b
+	}
+	p.path = path
+	return b
+}
+
+// mergeEdges makes one of the edges of b that lead to the same block.
+func (p *brancher) mergeEdges(b mir.BlockID) {
+	f := p.f
+	edges := f.Succs(b)
+	kept, remap := edges[:0], p.remap[:0]
+	for _, e := range edges {
+		to := &p.blocks[e.To]
+		if to.edge == 0 {
+			kept = append(kept, e)
+			to.edge = int32(len(kept))
+		} else {
+			kept[to.edge-1].Prob += e.Prob
+		}
+		remap = append(remap, to.edge-1)
+	}
+	for _, e := range kept {
+		p.blocks[e.To].edge = 0
+	}
+	p.remap, f.Blocks[b].Succs.Len = remap, int32(len(kept))
+	if len(kept) == 1 {
+		kept[0].Prob = 1
+		removeBranch(f, b)
+		return
+	}
+	cases, _ := tableOf(f, b)
+	for i, succ := range cases {
+		cases[i] = remap[succ]
+	}
+	ops := f.Ops(&f.Insts[f.Terminator(b)])
+	for i := range ops {
+		if ops[i].Kind == mir.KindSucc {
+			ops[i].Imm = int64(remap[ops[i].Imm])
+		}
+	}
+}
+
+// removeBranch removes the terminator of b, and the compare just ahead of it.
+func removeBranch(f *mir.Func, b mir.BlockID) {
+	f.Remove(f.Terminator(b))
+	last := f.Blocks[b].Last
+	if in := &f.Insts[last]; in.Is(mir.WritesFlags) && !in.Is(essential) {
+		if _, writes := effects(f, in); writes == 0 {
+			f.Remove(last)
+		}
+	}
+}
+
+// joinBlocks appends to each block the successor that only it leads to.
+func (p *brancher) joinBlocks() {
+	f := p.f
+	p.countPreds()
+	for _, b := range f.Order {
+		if next, ok := onlySucc(f, b); ok && p.blocks[next].preds == 1 {
+			p.blocks[next].gone = true
+		}
+	}
+	// Only the head of a run takes instructions, so each moves once.
+	for _, b := range f.Order {
+		for !p.blocks[b].gone {
+			next, ok := onlySucc(f, b)
+			if !ok || !p.blocks[next].gone {
+				break
+			}
+			moveInsts(f, f.Blocks[next].First, b)
+			f.Blocks[b].Succs, f.Blocks[next].Succs = f.Blocks[next].Succs, mir.Span{}
+		}
+	}
+	p.dropGone()
+}
+
+// moveInsts moves an instruction and those after it to the end of another block.
+func moveInsts(f *mir.Func, first mir.InstID, to mir.BlockID) {
+	for id, next := first, mir.InstID(0); id != 0; id = next {
+		next = f.Insts[id].Next
+		f.Remove(id)
+		f.Insert(to, 0, id)
+	}
+}
+
+// copyInsts appends copies of the instructions of one block to another.
+func copyInsts(f *mir.Func, from, to mir.BlockID) {
+	for id := f.Blocks[from].First; id != 0; id = f.Insts[id].Next {
+		f.Insert(to, 0, f.Clone(id))
+	}
+}

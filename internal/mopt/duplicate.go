@@ -1,0 +1,46 @@
+package mopt
+
+import "github.com/llc-go/llc-go/internal/mir"
+
+// gainForGrowth gives, for each number of instructions that a copy adds, the
+// instructions that it must save in each run of the function.
+var gainForGrowth = [...]float32{0, 0.2, 2, 8}
+
+// duplicateTails replaces a jump to a small block by a copy of the block: a return
+// or a loop's test. It runs on the final order, where it is known which jumps exist.
+func (p *brancher) duplicateTails() {
+	f := p.f
+	p.countPreds()
+	for i, b := range f.Order {
+		if i > 0 {
+			p.blocks[f.Order[i-1]].follower = b
+		}
+	}
+	for _, b := range f.Order {
+		if to, ok := onlySucc(f, b); ok && to != b && to != p.blocks[b].follower && !p.blocks[b].gone && p.worthCopying(to, b) {
+			copyInsts(f, to, b)
+			edges := f.Succs(to)
+			f.Blocks[b].Succs = mir.Span{Start: int32(len(f.Edges)), Len: int32(len(edges))}
+			f.Edges = append(f.Edges, edges...)
+			for _, e := range edges {
+				p.blocks[e.To].preds++
+			}
+			f.Blocks[to].Freq = max(f.Blocks[to].Freq-f.Blocks[b].Freq, minFreq)
+			p.release(to)
+		}
+	}
+	p.dropGone()
+}
+
+func (p *brancher) worthCopying(tail, into mir.BlockID) bool {
+	f := p.f
+	_, conditional := conditionOf(f, tail)
+	if _, straight := onlySucc(f, tail); !straight && !conditional && !f.Insts[f.Terminator(tail)].Is(mir.IsReturn) {
+		return false
+	}
+	_, priceThere := branching(f, tail, p.blocks[tail].follower)
+	jumps, priceHere := branching(f, tail, p.blocks[into].follower)
+	growth := max(lengthUpTo(f, tail, len(gainForGrowth))+jumps-1, 0)
+	gain := f.Blocks[into].Freq * (1 + takenPrice + priceThere - priceHere)
+	return growth < len(gainForGrowth) && gain > gainForGrowth[growth] && (growth == 0 || !f.OptSize)
+}
