@@ -1,0 +1,298 @@
+package regalloc
+
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+type assigner struct {
+	ranges   []liveRange
+	refLists []int32
+	queue    heap
+	paid     mir.Units // units that cost no further save in the prologue
+
+	words, victimWords []word // of the range in hand, and of one that it evicts
+	hints              []hint
+}
+
+type hint struct {
+	reg  uint8
+	freq float32
+}
+
+const (
+	fresh = 1 << 63 // in a queue key: the range comes before all deferred ones
+
+	longRange = 256 // points; without fuel, a longer range is split untried
+
+	// saveCost is what the first use of a callee-saved register is taken to cost. The
+	// save and the restore make 2, but later ranges get the register for nothing.
+	saveCost = 1
+)
+
+// assignAll takes ranges that can have their fixed register first, then those that
+// span blocks from the largest down, then the others in the order of the code. Those
+// that fail wait until the end, when it is known what they have to be split around.
+func (a *Allocator) assignAll() {
+	a.queue, a.paid, a.bundleOf = a.queue[:0], a.target.CallClobbers|a.used, a.bundleOf[:0]
+	roots := int32(len(a.ranges))
+	for id := int32(1); id < roots; id++ {
+		if r := &a.ranges[id]; (!r.fixedHint || !a.takeHint(id)) && !a.isLocal(r) {
+			a.enqueue(id)
+		}
+	}
+	a.drain(fresh)
+	for id := int32(1); id < roots; id++ {
+		if r := &a.ranges[id]; r.reg == 0 && !r.queued {
+			a.place(id)
+			a.drain(fresh)
+		}
+	}
+	a.drain(0)
+}
+
+func (a *Allocator) enqueue(id int32) {
+	r := &a.ranges[id]
+	key := uint64(r.size)<<32 | uint64(^uint32(id))
+	if r.queued = true; !r.deferred {
+		key |= fresh
+	}
+	a.queue.push(key)
+}
+
+func (a *Allocator) drain(least uint64) {
+	for len(a.queue) > 0 && a.queue[0] >= least {
+		a.place(int32(^uint32(a.queue.pop())))
+	}
+}
+
+// takeUp readies a range for queries, if the budget allows. putDown must follow.
+func (a *Allocator) takeUp(r *liveRange) bool {
+	if r.exempt {
+		a.setExemptions(r.refs, true)
+	}
+	if a.fuel < 0 && r.size > longRange {
+		return false
+	}
+	a.words = a.appendWords(a.words[:0], a.segsIn(r.segs))
+	a.fuel -= 2 * len(a.words)
+	return true
+}
+
+func (a *Allocator) putDown(id int32) {
+	if r := &a.ranges[id]; r.exempt {
+		a.setExemptions(r.refs, false)
+	}
+}
+
+// setExemptions lifts or restores the reservations that do not apply to a range:
+// those of its own fixed uses, and what a call overwrites before it writes the range.
+func (a *Allocator) setExemptions(refs span, lift bool) {
+	for _, i := range a.refsIn(refs) {
+		r := &a.refs[i]
+		if r.flags&exempt == 0 {
+			continue
+		}
+		units, at := a.target.CallClobbers, r.at|1
+		if r.kind == refSource {
+			units, at = a.unitsOf[-r.partner], r.at+1
+		} else {
+			for _, op := range a.f.Ops(&a.f.Insts[a.steps[at>>1].inst]) {
+				if op.Role == mir.DefFixed {
+					units &^= a.unitsOf[op.With]
+				}
+			}
+		}
+		if lift {
+			a.release(units, at)
+		} else {
+			a.reserve(units, at)
+		}
+	}
+}
+
+func (a *Allocator) takeHint(id int32) bool {
+	r := &a.ranges[id]
+	if a.takeUp(r) {
+		if reg := a.freeHint(r); reg != mir.NoReg {
+			a.assign(id, reg)
+		}
+	}
+	a.putDown(id)
+	return r.reg != 0
+}
+
+// place gives a range a register, or defers it, or splits it.
+func (a *Allocator) place(id int32) {
+	r := &a.ranges[id]
+	reg := mir.NoReg
+	if a.takeUp(r) && (!r.scattered || r.weight >= minimalWeight) {
+		reg = a.choose(r)
+	}
+	switch {
+	case reg != mir.NoReg:
+		a.assign(id, reg)
+	case r.weight >= minimalWeight:
+		from, _ := a.bounds(r)
+		panic(OutOfRegisters{a.f.Insts[a.steps[from>>1].inst].Src})
+	case !r.deferred:
+		r.deferred = true
+		a.enqueue(id)
+	default:
+		a.split(id)
+	}
+	a.putDown(id)
+}
+
+// choose returns a register for the range in hand, and frees it if need be.
+func (a *Allocator) choose(r *liveRange) mir.Reg {
+	if r.hinted {
+		if reg := a.freeHint(r); reg != mir.NoReg {
+			return reg
+		}
+	}
+	unpaid := mir.NoReg
+	for _, reg := range a.classes[r.class].order {
+		if units := a.unitsOf[reg]; units&^a.paid == 0 {
+			if a.isFree(units, a.words) {
+				return reg
+			}
+		} else if unpaid == mir.NoReg && a.isFree(units, a.words) {
+			unpaid = reg
+		}
+	}
+	switch {
+	case unpaid != mir.NoReg && a.worthSaving(r):
+		return unpaid
+	case r.weight < minimalWeight && (unpaid != mir.NoReg || r.deferred || a.fuel < 0):
+		return mir.NoReg
+	}
+	return a.evictFor(r)
+}
+
+// freeHint returns the free register that saves the most moves, if any saves one.
+func (a *Allocator) freeHint(r *liveRange) mir.Reg {
+	a.hints = a.hints[:0]
+	for _, i := range a.refsIn(r.refs) {
+		ref := &a.refs[i]
+		switch {
+		case ref.partner < 0:
+			a.addHint(uint8(-ref.partner), ref.freq)
+		case ref.flags&weakHint != 0:
+			a.addHint(a.refs[ref.partner].reg, ref.freq/8)
+			if ref.flags&twoHints != 0 {
+				a.addHint(a.refs[ref.partner+1].reg, ref.freq/8)
+			}
+		default:
+			a.addHint(a.refs[ref.partner].reg, ref.freq)
+		}
+	}
+	best, class := hint{}, &a.classes[r.class]
+	for _, h := range a.hints {
+		if h.freq > best.freq && a.isFree(a.unitsOf[h.reg], a.words) && slices.Contains(class.order, mir.Reg(h.reg)) {
+			best = h
+		}
+	}
+	return mir.Reg(best.reg)
+}
+
+func (a *Allocator) addHint(reg uint8, freq float32) {
+	if reg == 0 {
+		return
+	}
+	for i := range a.hints {
+		if a.hints[i].reg == reg {
+			a.hints[i].freq += freq
+			return
+		}
+	}
+	a.hints = append(a.hints, hint{reg, freq})
+}
+
+// worthSaving reports whether a register that the prologue must save costs a range less than splitting would.
+func (a *Allocator) worthSaving(r *liveRange) bool {
+	if !a.optimize || r.weight >= minimalWeight {
+		return true
+	}
+	if a.values[r.web].remat != 0 {
+		return r.freq > 3*saveCost
+	}
+	if a.f.OptSize {
+		return r.refs.len() > 0
+	}
+	var around float32 // a store and a load for each call
+	for _, seg := range a.segsIn(r.segs) {
+		i, _ := slices.BinarySearch(a.calls, seg.from+1)
+		for ; i < len(a.calls) && a.calls[i] < seg.to && around < saveCost; i++ {
+			around += 2 * a.blocks[a.blockAt(a.calls[i])].freq
+			a.fuel--
+		}
+	}
+	return r.refs.len() > 0 && (around == 0 || around >= saveCost)
+}
+
+// evictFor empties the register whose heaviest tenant is lightest, if that is lighter than r.
+func (a *Allocator) evictFor(r *liveRange) mir.Reg {
+	best, limit := mir.NoReg, r.weight
+	for _, reg := range a.classes[r.class].order {
+		if units := a.unitsOf[reg]; !a.isFixed(units, a.words) {
+			if weight := a.heaviest(units, limit); weight < limit {
+				best, limit = reg, weight
+			}
+		}
+	}
+	for units := a.unitsOf[best]; units != 0; units &= units - 1 {
+		for _, w := range a.words {
+			for t := a.cells[w.base+firstUnit(units)].tenants; t != 0; t = a.tenants[t].next {
+				if a.tenants[t].mask&w.mask != 0 {
+					a.evict(a.tenants[t].owner)
+				}
+			}
+		}
+	}
+	return best
+}
+
+// heaviest returns the greatest weight in the way of the range in hand, or any that reaches the limit.
+func (a *Allocator) heaviest(units mir.Units, limit float32) (most float32) {
+	for ; units != 0; units &= units - 1 {
+		for _, w := range a.words {
+			c := &a.cells[w.base+firstUnit(units)]
+			for t, left := c.tenants, c.taken&w.mask; left != 0; t = a.tenants[t].next {
+				a.fuel--
+				if tenant := &a.tenants[t]; tenant.mask&left != 0 {
+					if weight := a.ranges[tenant.owner].weight; weight >= limit {
+						return weight
+					} else if weight > most {
+						most = weight
+					}
+					left &^= tenant.mask
+				}
+			}
+		}
+	}
+	return most
+}
+
+func (a *Allocator) assign(id int32, reg mir.Reg) {
+	a.occupy(a.unitsOf[reg], a.words, id)
+	a.paid |= a.unitsOf[reg]
+	a.setRegister(&a.ranges[id], reg)
+}
+
+func (a *Allocator) evict(id int32) {
+	r := &a.ranges[id]
+	a.victimWords = a.appendWords(a.victimWords[:0], a.segsIn(r.segs))
+	a.fuel -= len(a.victimWords) + int(r.refs.len())
+	a.vacate(a.unitsOf[r.reg], a.victimWords, id)
+	a.setRegister(r, mir.NoReg)
+	a.enqueue(id)
+}
+
+func (a *Allocator) setRegister(r *liveRange, reg mir.Reg) {
+	r.reg = uint8(reg)
+	for _, i := range a.refsIn(r.refs) {
+		a.refs[i].reg = uint8(reg)
+	}
+}
