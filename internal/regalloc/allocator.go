@@ -59,6 +59,7 @@ type Allocator struct {
 	f        *mir.Func
 	optimize bool
 	fuel     int // the work left before a stage falls back to its cheap way
+	maxFuel  int // if not 0, a limit on every budget, so that small tests reach the cheap ways
 
 	target   *mir.Target
 	reserved mir.Units
@@ -116,7 +117,14 @@ const (
 	baseFuel     = 100_000
 )
 
-func (a *Allocator) refuel(perStep int) { a.fuel = perStep*len(a.steps) + baseFuel }
+func (a *Allocator) refuel(perStep int) { a.fuel = a.capped(perStep*len(a.steps) + baseFuel) }
+
+func (a *Allocator) capped(work int) int {
+	if a.maxFuel != 0 {
+		return min(work, a.maxFuel)
+	}
+	return work
+}
 
 func (a *Allocator) loadTarget() {
 	t := a.f.Target

@@ -48,7 +48,7 @@ func (a *Allocator) searchBack(v int32) bool {
 		use := a.farUses[u]
 		liveTo[use.block], touched, last = use.end, append(touched, use.block), max(last, use.block)
 	}
-	work, limit := 0, max(a.fuel, shortSearch)
+	work, limit := 0, max(a.fuel, a.capped(shortSearch))
 	for i := 1; i < len(touched); i++ {
 		preds := a.predsOf(touched[i])
 		if work += len(preds); work > limit {

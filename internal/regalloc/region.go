@@ -328,6 +328,9 @@ func (a *Allocator) cutPart(p *part, reg mir.Reg) {
 		}
 		refs := a.refsIn(p.refs)
 		if in {
+			if p.out != noNode {
+				first = min(first, p.to-2) // the last step belongs with the bundle, for no move can follow it
+			}
 			for head += 2; len(refs) > 0 && a.refs[refs[0]].end() <= first; refs = refs[1:] {
 				head = max(head, a.refs[refs[0]].end())
 			}

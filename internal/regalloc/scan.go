@@ -392,7 +392,8 @@ func (a *Allocator) bindTie(use, def *ref) {
 
 // readThroughDef lets plain uses of a tied value read the def's register, so that `x+x` needs no copy.
 func (a *Allocator) readThroughDef(tied, def *ref, uses span) {
-	if a.classes[a.values[def.value].class].units&^a.classes[a.values[tied.value].class].units != 0 {
+	if a.f.Operands[def.operand].Role == mir.DefEarly ||
+		a.classes[a.values[def.value].class].units&^a.classes[a.values[tied.value].class].units != 0 {
 		return
 	}
 	for i := uses.start; i < uses.end; i++ {

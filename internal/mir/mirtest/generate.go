@@ -11,8 +11,14 @@ import (
 
 // Generate returns a random function in SSA form that ends, ready for register
 // allocation. The seed also chooses its size, its register pressure, and how much it calls.
-func Generate(seed uint64) *mir.Func {
-	g := generator{Builder: NewBuilder(), Rand: rand.New(rand.NewPCG(seed, 0))}
+func Generate(seed uint64) *mir.Func { return generate(seed, false) }
+
+// GenerateAwkward is like Generate, and adds what only an allocator finds hard: any
+// mix of roles in one instruction, reserved registers, and branches that name registers.
+func GenerateAwkward(seed uint64) *mir.Func { return generate(seed, true) }
+
+func generate(seed uint64, awkward bool) *mir.Func {
+	g := generator{Builder: NewBuilder(), Rand: rand.New(rand.NewPCG(seed, 0)), awkward: awkward}
 	g.reach, g.length, g.callOdds = 2+g.IntN(40), 1+g.IntN(14), 1+g.IntN(6)
 	succs := g.shape(1 + g.IntN(24))
 	var graph cfg.Graph
@@ -40,6 +46,7 @@ func Generate(seed uint64) *mir.Func {
 type generator struct {
 	*Builder
 	*rand.Rand
+	awkward                 bool
 	reach, length, callOdds int
 	values                  []mir.Reg // those that dominate this place, oldest first
 	undefined               []mir.Reg // parameters that may be undefined, so that only OpKeep reads them
@@ -118,7 +125,11 @@ func (g *generator) body() {
 		}
 	}
 	for range g.IntN(g.length * (1 + g.IntN(3))) {
-		g.instruction()
+		if g.awkward && g.IntN(4) == 0 {
+			g.awkwardInstruction()
+		} else {
+			g.instruction()
+		}
 	}
 }
 
@@ -209,8 +220,8 @@ func (g *generator) call() {
 	case 1:
 		defs = append(defs, g.fixedDef(G64, R0), g.fixedDef(G64, R0+1), g.fixedDef(Single, S0))
 	case 2:
-		// A callee in a register, and a result in any.
-		uses[0] = g.use(G64)
+		// A callee in a register, and a result in any. The arguments may take all of Low.
+		uses[0] = mir.UseOf(g.Value(mir.OpCopy, G64, g.use(G64)))
 		g.values = append(g.values, g.NewReg(G64))
 		defs = append(defs, mir.DefOf(g.values[len(g.values)-1]))
 	default:
@@ -243,7 +254,11 @@ func (g *generator) exit(succs []mir.BlockID) {
 		g.Inst(Branch, CondOf(cond.NE))
 		probs[0] = 7
 	case len(succs) == 2:
-		g.Inst(Branch, g.condition())
+		if g.awkward && g.IntN(2) == 0 {
+			g.compareAndBranch()
+		} else {
+			g.Inst(Branch, g.condition())
+		}
 		probs[g.IntN(2)] = [...]float32{1, 2, 100}[g.IntN(3)]
 	case len(succs) > 2:
 		g.Switch(g.pick(G64), len(succs))

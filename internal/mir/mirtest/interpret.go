@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/llc-go/llc-go/internal/cond"
 	"github.com/llc-go/llc-go/internal/mir"
@@ -29,6 +30,7 @@ func Run(f *mir.Func, seed uint64) (Outcome, error) {
 		m.Memory[i] = hash(seed, uint64(i))
 	}
 	m.clobber(math.MaxUint64)
+	m.set(SP, seed)
 	for b, steps := mir.BlockID(0), 0; steps < 1e6; steps++ {
 		next := 0
 		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
@@ -158,7 +160,8 @@ func (m *machine) step(in *mir.Inst) int {
 	m.checkRoles(ops)
 	defs := 0
 	for defs < len(ops) && ops[defs].Role.IsDef() {
-		if ops[defs].Role == mir.DefEarly {
+		isTied := func(op mir.Operand) bool { return op.Role == mir.UseTied && int(op.With) == defs }
+		if ops[defs].Role == mir.DefEarly && !slices.ContainsFunc(ops, isTied) {
 			m.set(ops[defs].Reg, m.random())
 		}
 		defs++
@@ -173,7 +176,7 @@ func (m *machine) step(in *mir.Inst) int {
 	}
 	var result uint64
 	switch in.Op {
-	case mir.OpEntry, Call, Ret, Emit:
+	case mir.OpEntry, Call, Ret, Emit, Asm:
 		m.interact(in, ops[:defs], ops[defs:])
 		return 0
 	case mir.OpCopy, mir.OpReload:
@@ -222,6 +225,14 @@ func (m *machine) step(in *mir.Inst) int {
 		if !before.satisfy(cond.Code(x)) {
 			return 1
 		}
+	case CmpBranch:
+		for _, op := range ops[:defs] {
+			m.set(op.Reg, m.random())
+		}
+		if !compare(x, y).satisfy(cond.Code(uses[2])) {
+			return 1
+		}
+		return 0
 	case Switch:
 		table := m.f.Tables[ops[1].Ref.Index()]
 		return int(m.f.Cases[table.Start+int32(x%uint64(table.Len))])
@@ -245,8 +256,8 @@ func (m *machine) interact(in *mir.Inst, defs, uses []mir.Operand) {
 		*cell = hash(*cell, m.Trace)
 		m.Trace = *cell
 	}
-	for _, op := range defs {
-		where := uint64(0)
+	for i, op := range defs {
+		where := uint64(i) << 8
 		if op.Role == mir.DefFixed {
 			where = uint64(op.With)
 		}

@@ -30,34 +30,36 @@ const (
 
 // The toy's opcodes, with their operands. Integer results have 64 bits unless the name says otherwise.
 const (
-	Const    = mir.FirstTargetOpcode + iota // d, imm; cheap
-	BigConst                                // d, imm; Remat, but not cheap
-	Add                                     // d, tied x, y; commutes, writes flags
-	Sub                                     // d, tied x, y; writes flags, and is its own FlagForm
-	Add32                                   // d, tied x, y; commutes, writes flags
-	Xor                                     // d, x, y; commutes
-	XorS                                    // the FlagForm of Xor
-	Lea                                     // d, hinted x, y or imm; adds, commutes
-	Mix                                     // early d, x, y; writes d before it reads y
-	Shl                                     // d, tied x, count in R1; writes flags
-	Div                                     // quotient in R0, remainder in R2, x in R0, y; writes flags
-	Extend                                  // d, x of 32 bits
-	Cmp                                     // x, y or imm
-	Select                                  // d, tied x, y, cond: y if the condition holds
-	Load                                    // d, address
-	Store                                   // x, address
-	Call                                    // fixed results, imm callee, fixed arguments
-	Emit                                    // x: makes x part of the outcome
-	Tick                                    // sets the flags to NE while the run has fuel, and then to EQ
-	ToSingle                                // d, x
-	ToDouble                                // d, x
-	Bits                                    // d, x of the class Double
-	AddS                                    // d, x, y of the class Single; commutes
-	AddD                                    // d, x, y of the class Double; commutes
-	Join                                    // d of the class Double, x, y of the class Single
-	Branch                                  // cond
-	Switch                                  // x, table: takes the entry x modulo the table's length
-	Ret                                     // fixed uses
+	Const     = mir.FirstTargetOpcode + iota // d, imm; cheap
+	BigConst                                 // d, imm; Remat, but not cheap
+	Add                                      // d, tied x, y; commutes, writes flags
+	Sub                                      // d, tied x, y; writes flags, and is its own FlagForm
+	Add32                                    // d, tied x, y; commutes, writes flags
+	Xor                                      // d, x, y; commutes
+	XorS                                     // the FlagForm of Xor
+	Lea                                      // d, hinted x, y or imm; adds, commutes
+	Mix                                      // early d, x, y; writes d before it reads y
+	Shl                                      // d, tied x, count in R1; writes flags
+	Div                                      // quotient in R0, remainder in R2, x in R0, y; writes flags
+	Extend                                   // d, x of 32 bits
+	Cmp                                      // x, y or imm
+	Select                                   // d, tied x, y, cond: y if the condition holds
+	Load                                     // d, address
+	Store                                    // x, address
+	Call                                     // fixed results, imm callee, fixed arguments
+	Emit                                     // x: makes x part of the outcome
+	Tick                                     // sets the flags to NE while the run has fuel, and then to EQ
+	ToSingle                                 // d, x
+	ToDouble                                 // d, x
+	Bits                                     // d, x of the class Double
+	AddS                                     // d, x, y of the class Single; commutes
+	AddD                                     // d, x, y of the class Double; commutes
+	Join                                     // d of the class Double, x, y of the class Single
+	Branch                                   // cond
+	Switch                                   // x, table: takes the entry x modulo the table's length
+	Ret                                      // fixed uses
+	Asm                                      // any defs and uses: the uses are part of the outcome, and the defs depend on them
+	CmpBranch                                // any dead defs, x, y, cond: compares and branches
 	numOpcodes
 )
 
@@ -92,6 +94,9 @@ var descs = [numOpcodes]mir.Desc{
 	Branch:   {Name: "branch", Props: mir.Terminator | mir.ReadsFlags},
 	Switch:   {Name: "switch", Props: mir.Terminator},
 	Ret:      {Name: "ret", Props: mir.Terminator | mir.IsReturn | mir.SideEffects},
+
+	Asm:       {Name: "asm", Props: mir.SideEffects},
+	CmpBranch: {Name: "cmpbranch", Props: mir.Terminator},
 }
 
 // NewTarget returns the toy target. A test may change its copy.
