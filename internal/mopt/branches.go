@@ -61,6 +61,9 @@ func (p *brancher) skipEmptyBlocks() {
 	p.blocks = zeroed(p.blocks, len(f.Blocks))
 	for i := len(f.Order) - 1; i >= 0; i-- {
 		b := f.Order[i]
+		if p.wouldLoseTable(b) {
+			continue
+		}
 		edges, changed := f.Succs(b), false
 		for j := range edges {
 			if to := edges[j].To; f.Blocks[to].First == 0 {
@@ -72,14 +75,37 @@ func (p *brancher) skipEmptyBlocks() {
 			p.mergeEdges(b)
 		}
 	}
-	// A block that was emptied late may have kept an edge from a loop's end.
+	p.dropSkipped()
+}
+
+// wouldLoseTable reports whether b jumps through a table whose ways all meet again
+// at once. Such a jump stays, since other instructions may name its table.
+func (p *brancher) wouldLoseTable(b mir.BlockID) bool {
+	edges := p.f.Succs(b)
+	if _, ok := tableOf(p.f, b); !ok || len(edges) == 0 {
+		return false
+	}
+	first := p.destination(edges[0].To)
+	return !slices.ContainsFunc(edges[1:], func(e mir.Edge) bool { return p.destination(e.To) != first })
+}
+
+// dropSkipped drops the empty blocks that nothing reaches. One that was emptied
+// late may have kept an edge from a loop's end, or from another that is dropped.
+func (p *brancher) dropSkipped() {
+	f := p.f
 	for _, b := range f.Order {
 		for _, e := range f.Succs(b) {
 			p.blocks[e.To].preds++
 		}
 	}
 	for _, b := range f.Order[1:] {
-		p.blocks[b].gone = p.blocks[b].preds == 0
+		for p.blocks[b].preds == 0 && !p.blocks[b].gone {
+			p.blocks[b].gone = true
+			if next, ok := onlySucc(f, b); ok {
+				p.blocks[next].preds--
+				b = next
+			}
+		}
 	}
 	p.dropGone()
 }

@@ -11,7 +11,7 @@ const (
 	coldWeight    = 1.0 / 63
 	deadEndWeight = 1.0 / 1023
 
-	maxTrips         = 1024
+	maxTrips         = 4096 // above the 2000 to 1 of __builtin_expect
 	minProb          = 1e-6
 	minFreq, maxFreq = 1e-12, 1e18
 )

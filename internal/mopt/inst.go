@@ -17,11 +17,6 @@ const (
 	changesFlags = mir.WritesFlags | mir.IsCall
 )
 
-// flagsLiveBefore reports whether the flags matter ahead of in, given whether they do after it.
-func flagsLiveBefore(in *mir.Inst, after bool) bool {
-	return in.Is(mir.ReadsFlags) || in.Pred != cond.Always || after && !in.Is(mir.WritesFlags)
-}
-
 // sameInst reports whether a and b are equal but for their first skip operands.
 func sameInst(f *mir.Func, a, b *mir.Inst, skip int) bool {
 	return a.Op == b.Op && a.Props == b.Props && a.Pred == b.Pred && a.NumOps == b.NumOps &&

@@ -50,6 +50,12 @@ func LiveBefore(f *mir.Func, in *mir.Inst, after mir.Units) mir.Units {
 	return (after | reads) &^ f.Reserved
 }
 
+// FlagsLiveBefore reports whether the flags matter ahead of in, given whether they
+// do after it. They never do at the end of a block.
+func FlagsLiveBefore(in *mir.Inst, after bool) bool {
+	return in.Is(mir.ReadsFlags) || in.Pred != cond.Always || after && !in.Is(changesFlags)
+}
+
 // effects returns the units that in reads and those that it may write.
 func effects(f *mir.Func, in *mir.Inst) (reads, writes mir.Units) {
 	regs, ops := f.Target.Regs, f.Ops(in)

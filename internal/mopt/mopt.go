@@ -159,7 +159,10 @@ func zeroed[T any](s []T, n int) []T {
 type classTable struct {
 	target *mir.Target
 	of     [mir.FirstVirtual]classSet
-	fits   []classSet // for each class, those that its values can stand in for
+
+	// fits has, for each class, those that its values can stand in for: no wider, and of
+	// the same registers. With fewer, a user's other operands might leave it none.
+	fits []classSet
 }
 
 type classSet uint64
@@ -178,7 +181,7 @@ func (c *classTable) describe(t *mir.Target) {
 	}
 	for id, class := range t.Classes {
 		for otherID, other := range t.Classes {
-			if other.Bank == class.Bank && other.Size <= class.Size {
+			if other.Bank == class.Bank && other.Size <= class.Size && len(other.Order) == len(class.Order) {
 				c.fits[id] |= 1 << otherID
 			}
 		}

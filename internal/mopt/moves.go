@@ -292,7 +292,7 @@ func (m *moveCleaner) backward() {
 				live &^= writes
 			}
 			live |= reads | f.Reserved
-			flagsLive = flagsLiveBefore(in, flagsLive)
+			flagsLive = FlagsLiveBefore(in, flagsLive)
 		}
 		m.live.blocks[b].in = live
 	}

@@ -95,7 +95,7 @@ func (p *brancher) mergePair(a, b mir.BlockID) (mir.BlockID, bool) {
 	x, y := f.Blocks[a].Last, f.Blocks[b].Last
 	for n := 1; n <= maxTail && x != 0 && y != 0 && sameInst(f, &f.Insts[x], &f.Insts[y], 0); n++ {
 		// The flags cannot cross into the shared block.
-		if flagsLive = flagsLiveBefore(&f.Insts[x], flagsLive); !flagsLive {
+		if flagsLive = FlagsLiveBefore(&f.Insts[x], flagsLive); !flagsLive {
 			startA, startB, length = x, y, n
 		}
 		x, y = f.Insts[x].Prev, f.Insts[y].Prev

@@ -11,7 +11,7 @@ type ssaPasses struct {
 	values  []value // for each virtual register
 	insts   []instState
 	loops   []loopState
-	varying mir.Units // the physical registers that the function writes
+	varying mir.Units // the physical registers that the function or a callee may write
 
 	liveInsts  []mir.InstID // found to be live, with operands yet to visit
 	liveParams []mir.Reg
@@ -68,7 +68,7 @@ func (s *ssaPasses) canReplace(old, r mir.Reg) bool {
 func (s *ssaPasses) propagateCopies() {
 	f := s.f
 	s.values, s.insts = zeroed(s.values, len(f.Classes)), zeroed(s.insts, len(f.Insts))
-	s.liveInsts, s.varying = s.liveInsts[:0], 0
+	s.liveInsts, s.varying = s.liveInsts[:0], f.Target.CallClobbers
 	for _, b := range f.Order {
 		loop := s.flow.loopOf(b)
 		for i, r := range f.RegsIn(f.Blocks[b].Params) {
