@@ -1,0 +1,290 @@
+// Package dag holds the selection DAG of one basic block.
+//
+// A node has one value. Nodes are only appended, each after its operands, so their
+// order is topological, and equal nodes are one node. A rewrite never changes a
+// node: Sweep makes new ones and leaves the old without users.
+//
+// Memory is a value too. Each side effect takes the state before it as its Chain and
+// is the state after it, so the states form one line. A load is a pure function of a
+// state and an address, and the scheduler keeps it ahead of the next side effect.
+package dag
+
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/internal/cond"
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+// SDValue names a node of a Graph, and its value. 0 is none.
+type SDValue int32
+
+// SDNode is an operation on values. The fields from Op to Imm, but for Promises, are its identity.
+type SDNode struct {
+	Op       Op
+	Promises Promise
+	Type     Type
+	Args     [3]SDValue
+	Chain    SDValue
+	Ref      mir.Ref
+	Imm      int64
+
+	Known
+
+	Src     int32 // the IR instruction that it came from; also its place in source order
+	Uses    int32 // as Count found; 0 if the node is dead
+	forward SDValue
+}
+
+// Graph is the DAG of a block. A worker reuses one for all blocks.
+type Graph struct {
+	Nodes []SDNode  // Nodes[0] is unused
+	State SDValue   // after the block's last side effect, which may be its terminator
+	Roots []SDValue // the values that other blocks use
+	Src   int32     // for new nodes
+
+	// Live is the set of the types of the nodes that Count found in use.
+	Live TypeSet
+
+	words []uint64 // of wide constants
+	table []uint32 // open-addressed: base + a node's index, or anything up to base if free
+	base  uint32
+	mask  uint32
+}
+
+// EntryState is the node Entry.
+const EntryState SDValue = 1
+
+const minTableSize = 256
+
+// Reset empties g but for its entry.
+func (g *Graph) Reset() {
+	g.resetTable(minTableSize)
+	g.Nodes = append(g.Nodes[:0], SDNode{}, SDNode{Op: Entry, Type: State})
+	g.State, g.Roots, g.words = EntryState, g.Roots[:0], g.words[:0]
+}
+
+// resetTable frees every slot without touching them, by moving the base.
+func (g *Graph) resetTable(size int) {
+	g.base += uint32(len(g.Nodes))
+	if size > len(g.table) || g.base > 1<<31 {
+		g.table, g.base = make([]uint32, max(size, len(g.table))), 0
+	}
+	g.mask = uint32(size - 1)
+}
+
+// At returns a node. The pointer is good until the next node is made.
+func (g *Graph) At(v SDValue) *SDNode { return &g.Nodes[v] }
+
+// TypeOf returns the type of a value.
+func (g *Graph) TypeOf(v SDValue) Type { return g.Nodes[v].Type }
+
+// ConstOf returns the value of a Const.
+func (g *Graph) ConstOf(v SDValue) (int64, bool) { return g.Nodes[v].Imm, g.Nodes[v].Op == Const }
+
+// IsConst reports whether v is the Const k.
+func (g *Graph) IsConst(v SDValue, k int64) bool {
+	return g.Nodes[v].Op == Const && g.Nodes[v].Imm == k
+}
+
+func (n *SDNode) hash() uint32 {
+	const odd = 0x9e3779b97f4a7c15
+	h := (uint64(n.Op) | uint64(n.Type)<<8 | uint64(n.Ref)<<24) ^ uint64(n.Chain)<<44
+	h = (h ^ uint64(n.Imm)*0xff51afd7ed558ccd) + uint64(n.Args[0])<<21 + uint64(n.Args[1])<<34 + uint64(n.Args[2])<<47
+	return uint32((h ^ h>>29) * odd >> 32)
+}
+
+// probe returns the node that equals n, or else the slot for it.
+func (g *Graph) probe(n *SDNode) (SDValue, *uint32) {
+	for i := n.hash(); ; i++ {
+		slot := &g.table[i&g.mask]
+		if *slot <= g.base {
+			return 0, slot
+		}
+		v := SDValue(*slot - g.base)
+		m := &g.Nodes[v]
+		if m.Op == n.Op && m.Args == n.Args && m.Imm == n.Imm && m.Type == n.Type && m.Chain == n.Chain && m.Ref == n.Ref {
+			return v, slot
+		}
+	}
+}
+
+// Find returns the node with n's identity, or 0. It tries both orders of operands that commute.
+func (g *Graph) Find(n SDNode) SDValue {
+	v, _ := g.probe(&n)
+	if v == 0 && ops[n.Op].Commutes {
+		n.Args[0], n.Args[1] = n.Args[1], n.Args[0]
+		v, _ = g.probe(&n)
+	}
+	return v
+}
+
+// intern returns the node that equals n, which it adds if there is none. n.Known must be filled in.
+func (g *Graph) intern(n *SDNode) SDValue {
+	v, slot := g.probe(n)
+	if v != 0 {
+		g.Nodes[v].Promises &= n.Promises
+		return v
+	}
+	v = SDValue(len(g.Nodes))
+	*slot = g.base + uint32(v)
+	n.Src, n.Uses, n.forward = g.Src, 0, 0
+	g.Nodes = append(g.Nodes, *n)
+	if uint32(v) > g.mask/2 {
+		g.resetTable(4 * int(g.mask+1))
+		for i := EntryState + 1; i <= v; i++ {
+			_, slot := g.probe(&g.Nodes[i])
+			*slot = g.base + uint32(i)
+		}
+	}
+	return v
+}
+
+// Const returns the constant k, wrapped to t. For a float, k is its bits.
+func (g *Graph) Const(t Type, k int64) SDValue {
+	k = t.Wrap(k)
+	return g.intern(&SDNode{Op: Const, Type: t, Imm: k, Known: knownConst(t, k)})
+}
+
+// WideConst returns the integer of type t with those words, lowest first.
+func (g *Graph) WideConst(t Type, words []uint64) SDValue {
+	start := len(g.words)
+	g.words = append(g.words, words[:(t+63)/64]...)
+	own := g.words[start:]
+	own[len(own)-1] = uint64((1 + (t-1)%64).Wrap(int64(own[len(own)-1])))
+	sign := uint64(int64(own[0]) >> 63)
+	if !slices.ContainsFunc(own[1:], func(w uint64) bool { return w != sign }) {
+		return g.Const(t, int64(own[0]))
+	}
+	return g.intern(&SDNode{Op: WideConst, Type: t, Imm: int64(start), Known: Unknown})
+}
+
+// Words returns the words of a WideConst, lowest first and sign-extended.
+func (g *Graph) Words(v SDValue) []uint64 {
+	n := &g.Nodes[v]
+	return g.words[n.Imm : n.Imm+int64(n.Type+63)/64]
+}
+
+// Undef returns the undefined value of type t.
+func (g *Graph) Undef(t Type) SDValue { return g.intern(&SDNode{Op: Undef, Type: t, Known: Unknown}) }
+
+// Reg returns the value of a register, of which k is known.
+func (g *Graph) Reg(t Type, r mir.Reg, k Known) SDValue {
+	return g.intern(&SDNode{Op: Reg, Type: t, Imm: int64(r), Known: k})
+}
+
+// Unary returns op of x, with the result type t.
+func (g *Graph) Unary(op Op, t Type, x SDValue) SDValue {
+	return g.Make(&SDNode{Op: op, Type: t, Args: [3]SDValue{x}})
+}
+
+// Binary returns op of x and y, with the type of x.
+func (g *Graph) Binary(op Op, x, y SDValue) SDValue {
+	return g.Make(&SDNode{Op: op, Type: g.Nodes[x].Type, Args: [3]SDValue{x, y}})
+}
+
+// WithConst returns op of x and the constant k, with the type of x.
+func (g *Graph) WithConst(op Op, x SDValue, k int64) SDValue {
+	return g.Binary(op, x, g.Const(g.Nodes[x].Type, k))
+}
+
+// Node returns op of up to three operands.
+func (g *Graph) Node(op Op, t Type, x, y, z SDValue) SDValue {
+	return g.Make(&SDNode{Op: op, Type: t, Args: [3]SDValue{x, y, z}})
+}
+
+// SetCC returns whether the integers x and y satisfy c.
+func (g *Graph) SetCC(x, y SDValue, c cond.Code) SDValue {
+	return g.Node(SetCC, Bool, x, y, g.Const(Cond, int64(c)))
+}
+
+// FSetCC returns whether the floats x and y satisfy c.
+func (g *Graph) FSetCC(x, y SDValue, c cond.Float) SDValue {
+	return g.Node(FSetCC, Bool, x, y, g.Const(Cond, int64(c)))
+}
+
+// Select returns x if c is not 0, or else y.
+func (g *Graph) Select(c, x, y SDValue) SDValue { return g.Node(Select, g.Nodes[x].Type, c, x, y) }
+
+// Part returns piece i of x, counted in the width of t.
+func (g *Graph) Part(t Type, x SDValue, i int) SDValue {
+	return g.Make(&SDNode{Op: Part, Type: t, Args: [3]SDValue{x}, Imm: int64(i)})
+}
+
+// Join returns the integer of type t that is made of parts, lowest first.
+func (g *Graph) Join(t Type, parts []SDValue) SDValue {
+	last := len(parts) - 1
+	v := parts[last]
+	for i := last - 1; i >= 0; i-- {
+		v = g.Node(Pair, t-Type(i)*g.Nodes[parts[0]].Type, parts[i], v, 0)
+	}
+	return g.Unary(AnyExt, t, v)
+}
+
+// Count finds how many users each node has, among those that the state and the roots need.
+func (g *Graph) Count() {
+	nodes := g.Nodes
+	for i := range nodes {
+		nodes[i].Uses, nodes[i].forward = 0, 0
+	}
+	nodes[g.State].Uses++
+	for _, v := range g.Roots {
+		nodes[v].Uses++
+	}
+	g.Live = 0
+	for i := len(nodes) - 1; i > 0; i-- {
+		if n := &nodes[i]; n.Uses != 0 {
+			nodes[n.Args[0]].Uses++
+			nodes[n.Args[1]].Uses++
+			nodes[n.Args[2]].Uses++
+			nodes[n.Chain].Uses++
+			n.forward = SDValue(i)
+			g.Live |= n.Type.Set()
+		}
+	}
+}
+
+// Rewriter is one step of a Sweep.
+type Rewriter interface {
+	// Rewrite returns a value of the same type to stand for v, or v itself. The
+	// operands of v are results of Rewrite, unless Make folded v out of such.
+	Rewrite(v SDValue) SDValue
+}
+
+// Sweep passes each node in use to r, operands first, and reports whether any
+// changed. The graph must have been counted, and is again afterwards. Meanwhile
+// a replacement takes over the Uses of its node, and other new nodes have none.
+func (g *Graph) Sweep(r Rewriter) bool {
+	changed := false
+	for v, end := EntryState+1, SDValue(len(g.Nodes)); v < end; v++ {
+		n := &g.Nodes[v]
+		if n.forward == 0 {
+			continue
+		}
+		g.Src = n.Src
+		w, uses := v, n.Uses
+		if changed {
+			args := [3]SDValue{g.Nodes[n.Args[0]].forward, g.Nodes[n.Args[1]].forward, g.Nodes[n.Args[2]].forward}
+			if chain := g.Nodes[n.Chain].forward; args != n.Args || chain != n.Chain {
+				m := *n
+				m.Args, m.Chain = args, chain
+				w = g.Make(&m)
+				g.Nodes[w].Uses += uses
+			}
+		}
+		result := r.Rewrite(w)
+		if result != w {
+			g.Nodes[result].Uses += uses
+		}
+		g.Nodes[v].forward = result
+		changed = changed || result != v
+	}
+	if changed {
+		g.State = g.Nodes[g.State].forward
+		for i, v := range g.Roots {
+			g.Roots[i] = g.Nodes[v].forward
+		}
+		g.Count()
+	}
+	return changed
+}
