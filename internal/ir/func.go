@@ -22,7 +22,7 @@ const (
 	Param      // Imm is its position
 
 	ConstInt   // at most 64 bits wide; Imm is the value, sign-extended
-	ConstWide  // wider; Imm is the first of its (bits+63)/64 elements of Func.Words, lowest first
+	ConstWide  // any other integer or float; Imm is the first of its (bits+63)/64 elements of Func.Words, lowest first
 	ConstFloat // float or double; Imm is its bits in its own format
 	Zero       // null, and zeroinitializer of a vector or an aggregate
 	Undef
@@ -72,7 +72,7 @@ const (
 	Alloca // the count of elements; Imm is the size of one in bytes; Align
 	Load   // address; Align
 	Store  // value, address; Align
-	GEP    // base, then (index, ConstInt stride in bytes) for each variable index; Imm is the constant offset in bytes
+	GEP    // base, then (signed index of any width, ConstInt stride in bytes) for each variable index; Imm is the constant offset in bytes
 
 	ExtractValue   // aggregate; Imm is the first leaf, as Types.Leaves counts them
 	InsertValue    // aggregate, value; Imm likewise

@@ -74,7 +74,7 @@ type Global struct {
 	Visibility  Visibility
 	Defined     bool // it has an initialiser, a body or an aliasee
 	DSOLocal    bool // as written, or implied by linkage or visibility
-	UnnamedAddr bool
+	UnnamedAddr bool // unnamed_addr, but not local_unnamed_addr
 	Constant    bool
 	Align       uint8 // log2; for a variable, filled in from its type when not written
 	Section     string

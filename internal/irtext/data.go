@@ -84,6 +84,11 @@ func (r *reader) layOutLeaf(c *ir.Inst, offset int64) {
 	case ir.GlobalAddr:
 		r.addReloc(offset, ir.GlobalID(c.Imm), ir.NoGlobal, 0, width)
 		return
+	case ir.GEP: // tables of these are long, and the evaluator is slow
+		if args := r.f.Args(c); len(args) == 1 && r.f.Def(args[0]).Op == ir.GlobalAddr {
+			r.addReloc(offset, ir.GlobalID(r.f.Def(args[0]).Imm), ir.NoGlobal, c.Imm, width)
+			return
+		}
 	}
 	lanes := evaluator{&r.f}.evaluate(c)
 	for i, lane := range lanes {

@@ -53,6 +53,9 @@ func (r *reader) placement(g *ir.Global) bool {
 }
 
 func (r *reader) comdat(g *ir.Global) {
+	if !g.Defined {
+		failAt(r.pos, "a declaration cannot be in a comdat")
+	}
 	name := token{pos: r.pos, text: []byte(g.Name)}
 	if r.next(); r.accept('(') {
 		if name = r.token; !r.accept(tComdatName) || name.numbered {
@@ -175,7 +178,7 @@ func (r *reader) checkAliases() {
 			if walk[id] == start+1 {
 				failAt(pos, "alias %s leads back to itself", r.spelling(pos))
 			}
-			if !globals[id].Defined {
+			if !globals[id].Defined || globals[id].Linkage == ir.AvailableExternally && globals[start].Linkage != ir.AvailableExternally {
 				failAt(pos, "alias %s must lead to a definition", r.spelling(pos))
 			}
 		}
@@ -193,8 +196,8 @@ func (r *reader) function(id ir.GlobalID, g *ir.Global) {
 	sig.Conv = r.convention()
 	sig.ResultAttrs = r.paramAttributes()
 	pos := r.pos
-	if sig.Result = r.anyType(); g.Defined && sig.Result != ir.Void {
-		r.checkSized(sig.Result, pos)
+	if sig.Result = r.anyType(); sig.Result != ir.Void {
+		r.checkPassed(g, sig.Result, pos)
 	}
 	if !r.accept(tGlobal) {
 		r.expected("the name of a function")
@@ -221,6 +224,15 @@ func (r *reader) function(id ir.GlobalID, g *ir.Global) {
 	}
 }
 
+// checkPassed checks the type of a parameter or the result of g. A declaration may
+// mention types that could not be passed: those are refused at a call.
+func (r *reader) checkPassed(g *ir.Global, t ir.Type, pos int) {
+	special := t == metadataType || t.Kind() == ir.KindToken
+	if g.Defined || !t.IsAggregate() && (!special || !strings.HasPrefix(g.Name, intrinsicPrefix)) {
+		r.checkSized(t, pos)
+	}
+}
+
 func (r *reader) parameters(g *ir.Global) {
 	sig, mark := g.Sig, len(r.typeStack)
 	r.f.ArgAttrs = r.f.ArgAttrs[:0]
@@ -231,8 +243,8 @@ func (r *reader) parameters(g *ir.Global) {
 		text := paramText{pos: ir.Pos(r.pos)}
 		t, attrs := r.parameter()
 		r.typeStack, r.f.ArgAttrs = append(r.typeStack, t), append(r.f.ArgAttrs, attrs)
+		r.checkPassed(g, t, int(text.pos))
 		if g.Defined {
-			r.checkSized(t, int(text.pos))
 			if r.tok == tLocal {
 				text = paramText{ir.Pos(r.pos), true}
 			}
@@ -253,8 +265,8 @@ func (r *reader) functionProperties(g *ir.Global) {
 		if r.accept(tPersonality) {
 			// It is only used by landing pads, which are refused where they stand.
 			r.initialiser(r.sizedType())
-		} else if !r.placement(g) {
-			break
+		} else if r.tok == tMetaName && !g.Defined || !r.placement(g) {
+			break // a declaration's attachments come first, so a name here starts named metadata
 		}
 	}
 	if g.Defined {

@@ -285,8 +285,9 @@ func (p *Parser) fieldIndex(t, indexType ir.Type) int {
 	start := p.token
 	if p.tok == tInt && indexType == ir.I32 {
 		p.next()
-		p.checkIndex(t, int64(start.num), start.pos)
-		return int(start.num)
+		i := signExtend(start.num, 32)
+		p.checkIndex(t, i, start.pos)
+		return int(i)
 	}
 	const fault = "the index of a field must be a constant i32, the same in every lane"
 	if p.tok == tLocal || indexType.Scalar() != ir.I32 {

@@ -37,12 +37,20 @@ var intrinsicsByName = func() map[string]*intrinsic {
 	for id := ir.NotIntrinsic + 1; id < ir.NumIntrinsics; id++ {
 		table[id.String()] = &intrinsic{id: id}
 	}
+	// Until LLVM 12 the reductions were experimental, and the ordered ones at their second version.
+	for id := ir.ReduceAdd; id <= ir.ReduceFMax; id++ {
+		operation := strings.TrimPrefix(id.String(), "llvm.vector.reduce.")
+		if id == ir.ReduceFAdd || id == ir.ReduceFMul {
+			operation = "v2." + operation
+		}
+		table["llvm.experimental.vector.reduce."+operation] = table[id.String()]
+	}
 	for _, row := range []spelled[intrinsic]{
 		{intrinsic{ir.Hint, dropCall}, "dbg.value dbg.declare dbg.assign dbg.label dbg.addr"},
 		{intrinsic{ir.Hint, dropArgs}, `assume donothing sideeffect experimental.noalias.scope.decl var.annotation
 			invariant.end pseudoprobe fake.use`},
 		{intrinsic{ir.Identity, keepFirst}, `expect expect.with.probability ssa.copy launder.invariant.group
-			strip.invariant.group annotation ptr.annotation`},
+			strip.invariant.group invariant.group.barrier annotation ptr.annotation`},
 		{intrinsic{ir.Identity, keepLast}, "invariant.start"},
 		{intrinsic{ir.LifetimeStart, keepLast}, "lifetime.start"},
 		{intrinsic{ir.LifetimeEnd, keepLast}, "lifetime.end"},
@@ -77,7 +85,7 @@ func findIntrinsic(name []byte) *intrinsic {
 func startsWithType(part []byte) bool {
 	for _, prefix := range []string{"i", "f", "bf", "p", "v", "a"} {
 		if rest, found := bytes.CutPrefix(part, []byte(prefix)); found && len(rest) > 0 && isDigit(rest[0]) {
-			return true
+			return !bytes.HasPrefix(part, []byte("v2.")) // a version: a vector's lanes have a type
 		}
 	}
 	return bytes.HasPrefix(part, []byte("s_")) || bytes.HasPrefix(part, []byte("sl_"))

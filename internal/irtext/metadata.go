@@ -6,6 +6,8 @@ import "github.com/llc-go/llc-go/internal/ir"
 type metadataNode struct {
 	pos     ir.Pos  // of the node, after any 'distinct'
 	weights ir.Span // in Source.weights, if it holds branch weights
+
+	readAsFlag bool // so that a list of flags that repeats a long node stays linear
 }
 
 func (r *reader) outlineNode() {
@@ -14,7 +16,7 @@ func (r *reader) outlineNode() {
 	r.accept(tDistinct)
 	pos, first := r.pos, len(r.s.weights)
 	r.s.weights = r.skipNode(r.s.weights)
-	r.s.nodes = append(r.s.nodes, metadataNode{ir.Pos(pos), span(first, len(r.s.weights))})
+	r.s.nodes = append(r.s.nodes, metadataNode{pos: ir.Pos(pos), weights: span(first, len(r.s.weights))})
 }
 
 func (r *reader) outlineNamedMetadata() {
@@ -22,7 +24,7 @@ func (r *reader) outlineNamedMetadata() {
 	r.next()
 	r.expect('=')
 	if flags {
-		r.moduleFlags = r.pos
+		r.moduleFlags = append(r.moduleFlags, r.pos)
 	}
 	r.skipNode(nil)
 }
@@ -118,22 +120,21 @@ func (p *Parser) metadataArgument() {
 	}
 }
 
-// readModuleFlags looks at the flags that bear on code.
-func (r *reader) readModuleFlags() {
-	if r.moduleFlags == 0 {
-		return
-	}
-	r.seek(r.moduleFlags)
+// readModuleFlags looks at the flags that bear on code, in the list at pos.
+func (r *reader) readModuleFlags(pos int) {
+	r.seek(pos)
 	r.expect('!')
 	r.expect('{')
-	seen := map[ir.Pos]bool{}
-	for r.tok == tMetaNum {
-		if node := r.nodeReference(); !seen[node.pos] {
-			seen[node.pos] = true
+	for first := true; r.listContinues(first, '}'); first = false {
+		if r.tok != tMetaNum {
+			r.expected("the number of a metadata node")
+		}
+		if node := r.nodeReference(); !node.readAsFlag {
+			node.readAsFlag = true
 			r.moduleFlag(int(node.pos))
 		}
-		r.accept(',')
 	}
+	r.expect('}')
 }
 
 // moduleFlag reads !{i32 behaviour, !"name", value}.
@@ -156,7 +157,7 @@ func (r *reader) moduleFlag(pos int) {
 		if model := l.count(); model == kernelModel || model == largeModel {
 			refuse(pos, "the kernel or large code model")
 		}
-	case "cf-protection-branch", "branch-target-enforcement", "sign-return-address", "kcfi":
+	case "cf-protection-branch", "branch-target-enforcement", "sign-return-address", "kcfi", "override-stack-alignment":
 		if l.count() != 0 {
 			refuse(pos, `the module flag "`+name+`"`)
 		}

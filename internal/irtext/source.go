@@ -92,7 +92,7 @@ func checkFormat(src []byte) {
 type reader struct {
 	*Parser
 	extents     []extent // of each global
-	moduleFlags int      // the place of the list in !llvm.module.flags, or 0
+	moduleFlags []int    // the place of the list in each !llvm.module.flags
 	marks       markFinder
 	data        dataWriter
 }
@@ -122,7 +122,9 @@ func (r *reader) definitions() {
 		r.expectEnd(e.end)
 	}
 	r.checkAliases()
-	r.readModuleFlags()
+	for _, pos := range r.moduleFlags {
+		r.readModuleFlags(pos)
+	}
 }
 
 func (p *Parser) expectEnd(end int) {

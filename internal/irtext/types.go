@@ -124,15 +124,17 @@ func (p *Parser) compoundType() ir.Type {
 	}
 	var t ir.Type
 	pos := p.pos
-	p.enter()
-	switch p.tok {
-	case tLocal:
+	if p.tok == tLocal {
 		id := p.s.typeNames.find(&p.token)
 		if id == absent {
 			failAt(pos, "expected a type, but no type %s is defined", p.spelling(pos))
 		}
 		t = p.resolveType(id, pos)
 		p.next()
+		return t
+	}
+	p.enter()
+	switch p.tok {
 	case '[':
 		p.next()
 		n := p.count()
@@ -221,7 +223,9 @@ func (p *Parser) resolveType(id int32, pos int) ir.Type {
 	}
 	def.begun = true
 	resume := p.token
-	p.definingTypes++
+	if p.definingTypes++; p.definingTypes > maxNesting {
+		failAt(pos, "this type is nested past the limit of %d levels", maxNesting)
+	}
 	if p.seek(def.start); p.accept(tOpaque) {
 		def.typ = p.types.Opaque()
 	} else {

@@ -90,7 +90,7 @@ func (v *Verifier) blockName(b ir.BlockID) string {
 	return "a block without a label"
 }
 
-// equal reports whether x and y are one value, or constants that are written alike.
+// equal reports whether x and y are one value, or constants that are equal without any arithmetic.
 func (v *Verifier) equal(x, y ir.Value) bool {
 	if x == y || !x.IsConst() || !y.IsConst() {
 		return x == y
@@ -98,6 +98,10 @@ func (v *Verifier) equal(x, y ir.Value) bool {
 	f := v.f
 	a, b := f.Def(x), f.Def(y)
 	switch {
+	case a.Op == ir.Aggregate && b.Op != ir.Aggregate:
+		return v.filledWith(a, b.Op)
+	case b.Op == ir.Aggregate && a.Op != ir.Aggregate:
+		return v.filledWith(b, a.Op)
 	case a.Op != b.Op || a.Type != b.Type || !slices.EqualFunc(f.Args(a), f.Args(b), v.equal):
 		return false
 	case a.Op == ir.ShuffleVector:
@@ -106,13 +110,29 @@ func (v *Verifier) equal(x, y ir.Value) bool {
 	return v.compareBits(a, b) == 0
 }
 
+// filledWith reports whether the constant c is a long way to write filler: zero, undef or poison.
+func (v *Verifier) filledWith(c *ir.Inst, filler ir.Op) bool {
+	switch f := v.f; c.Op {
+	case ir.Aggregate:
+		return !slices.ContainsFunc(f.Args(c), func(x ir.Value) bool { return !v.filledWith(f.Def(x), filler) })
+	case ir.ConstInt, ir.ConstFloat:
+		return filler == ir.Zero && c.Imm == 0
+	case ir.ConstWide:
+		return filler == ir.Zero && slices.Max(v.words(c)) == 0
+	}
+	return c.Op == filler && filler <= ir.Poison
+}
+
+func (v *Verifier) words(wide *ir.Inst) []uint64 {
+	return v.f.Words[wide.Imm:][:(v.f.Types.Bits(wide.Type)+63)/64]
+}
+
 // compareBits orders constants of one operation and type by their immediate bits.
 func (v *Verifier) compareBits(a, b *ir.Inst) int {
 	if a.Op != ir.ConstWide {
 		return cmp.Compare(a.Imm, b.Imm)
 	}
-	n := (v.f.Types.Bits(a.Type) + 63) / 64
-	return slices.Compare(v.f.Words[a.Imm:][:n], v.f.Words[b.Imm:][:n])
+	return slices.Compare(v.words(a), v.words(b))
 }
 
 func (v *Verifier) switchCases(in *ir.Inst) *ir.Error {

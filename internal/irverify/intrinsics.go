@@ -56,6 +56,9 @@ var signatures = func() (table [ir.NumIntrinsics]string) {
 	return table
 }()
 
+// largestConstants bounds the constants that follow an intrinsic's first argument.
+var largestConstants = [ir.NumIntrinsics][]uint64{ir.Prefetch: {1, 3, 1}, ir.IsFPClass: {1<<10 - 1}}
+
 func (v *Verifier) intrinsic(in *ir.Inst) *ir.Error {
 	f, id := v.f, ir.Intrinsic(in.Imm)
 	result, params, args := signatures[id][0], signatures[id][2:], f.Args(in)
@@ -79,6 +82,11 @@ func (v *Verifier) intrinsic(in *ir.Inst) *ir.Error {
 		(id == ir.SCmp || id == ir.UCmp) && in.Type.IntBits() < 2,
 		id == ir.PtrMask && f.Def(args[1]).Type.IntBits() != f.Types.Bits(ir.Ptr):
 		return fault(in.Pos, "%s cannot take %s and return %s", id, f.OperandTypes(in), f.Types.String(in.Type))
+	}
+	for i, most := range largestConstants[id] {
+		if uint64(f.Def(args[i+1]).Imm) > most {
+			return fault(in.Pos, "argument %d of %s must be from 0 to %d", i+2, id, most)
+		}
 	}
 	return nil
 }

@@ -19,6 +19,8 @@ type Verifier struct {
 	graph cfg.Graph
 	edges []edgeTally // for each block; all zero between phis
 	cases []ir.Value
+
+	tieable []bool // for each output of inline assembly, whether an input may still be tied to it
 }
 
 // Check returns the first fault in f as an *ir.Error, or nil.

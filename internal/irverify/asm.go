@@ -1,0 +1,89 @@
+package irverify
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/llc-go/llc-go/internal/ir"
+)
+
+// constraintKind is a kind of constraint. They must come in this order.
+type constraintKind uint8
+
+const (
+	output constraintKind = iota
+	input
+	clobber
+)
+
+// asm checks that the constraints of inline assembly match its arguments and its
+// result. What the letters mean is left to the target.
+func (v *Verifier) asm(in *ir.Inst) *ir.Error {
+	f := v.f
+	args, list := f.Args(in), f.Asms[in.Imm].Constraints
+	latest, results, consumed := output, 0, 0
+	v.tieable = v.tieable[:0]
+	for text := range strings.SplitSeq(list, ",") {
+		if list == "" {
+			break
+		}
+		kind, indirect, codes := splitConstraint(text)
+		switch {
+		case codes == "" || codes[0] == '!':
+			return fault(in.Pos, "%q is not a valid constraint in a call", text)
+		case kind < latest:
+			return fault(in.Pos, "constraints must be outputs, then inputs, then clobbers")
+		case kind == input && !v.tie(codes):
+			return fault(in.Pos, "constraint %q must name an output in a register that no other input is tied to", text)
+		case indirect && consumed < len(args) && f.Def(args[consumed]).Type != ir.Ptr:
+			return fault(in.Pos, "constraint %q needs a pointer", text)
+		}
+		if latest = kind; kind == output {
+			v.tieable = append(v.tieable, !indirect)
+		}
+		if kind == input || indirect {
+			consumed++
+		} else if kind == output {
+			results++
+		}
+	}
+	if consumed != len(args) {
+		return fault(in.Pos, "the constraints take %d arguments, not %d", consumed, len(args))
+	}
+	if !v.holdsOutputs(in.Type, results) {
+		return fault(in.Pos, "asm with %d outputs cannot return %s", results, f.Types.String(in.Type))
+	}
+	return nil
+}
+
+func splitConstraint(text string) (kind constraintKind, indirect bool, codes string) {
+	if codes, found := strings.CutPrefix(text, "~"); found {
+		return clobber, false, codes
+	}
+	codes, isOutput := strings.CutPrefix(text, "=")
+	if !isOutput {
+		kind = input
+	}
+	codes, indirect = strings.CutPrefix(codes, "*")
+	return kind, indirect, strings.TrimLeft(codes, "&%")
+}
+
+// tie takes the output that an input names by number, if it does, and reports whether that one was free.
+func (v *Verifier) tie(codes string) bool {
+	if strings.Trim(codes, "0123456789") != "" {
+		return true
+	}
+	n, err := strconv.Atoi(codes)
+	if err != nil || n >= len(v.tieable) || !v.tieable[n] {
+		return false
+	}
+	v.tieable[n] = false
+	return true
+}
+
+func (v *Verifier) holdsOutputs(t ir.Type, outputs int) bool {
+	if t.Kind() == ir.KindStruct {
+		return outputs > 1 && v.f.Types.Len(t) == outputs
+	}
+	return outputs <= 1 && (t == ir.Void) == (outputs == 0)
+}
