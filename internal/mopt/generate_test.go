@@ -11,14 +11,18 @@ import (
 // generateRepetitive returns a random function in SSA form in which some
 // instructions are repeated further on, which chance alone seldom brings about.
 func generateRepetitive(seed uint64) *mir.Func {
-	f, r := mirtest.Generate(seed), rand.New(rand.NewPCG(seed, 1))
+	generate := mirtest.Generate
+	if seed%3 == 0 {
+		generate = mirtest.GenerateAwkward
+	}
+	f, r := generate(seed), rand.New(rand.NewPCG(seed, 1))
 	var g flow
 	g.analyse(f)
 	for id := range mir.InstID(len(f.Insts)) {
 		in := f.Insts[id]
 		to := f.Order[r.IntN(len(f.Order))]
 		ops := f.Ops(&in)
-		if len(ops) < 2 || !ops[0].Role.IsDef() || ops[1].Role.IsDef() || in.Is(essential|mir.ReadsFlags) ||
+		if len(ops) < 2 || !ops[0].Role.IsDef() || !ops[0].Reg.IsVirtual() || ops[1].Role.IsDef() || in.Is(essential|mir.ReadsFlags) ||
 			to == in.Block || !g.dominates(in.Block, to) {
 			continue
 		}
@@ -76,7 +80,7 @@ func generateAllocated(seed uint64) *mir.Func {
 	f.Target.MaxPredicated = int(seed % 3 * 3)
 	f.Target.LoopAlign = 4
 	if seed%2 == 0 {
-		allowPredicatedReturns(f)
+		allowPredication(f)
 	}
 	return f
 }

@@ -31,12 +31,24 @@ var settings = map[string]func(f *mir.Func){
 	"unpredicated":  func(f *mir.Func) { f.Target.MaxPredicated = 0 },
 	"aligned":       func(f *mir.Func) { f.Target.LoopAlign = 4 },
 	"ret-if":        allowPredicatedReturns,
+	"predicable":    allowPredication,
+	"outgoing":      func(f *mir.Func) { f.Frame.Slots[0].Kind = mir.SlotOutgoing },
 }
 
 func allowPredicatedReturns(f *mir.Func) {
 	for i := range f.Insts {
 		if f.Insts[i].Op == mirtest.Ret {
 			f.Insts[i].Props |= mir.Predicable
+		}
+	}
+}
+
+// allowPredication lets the target predicate returns, calls and flag writers too, as ARM does.
+func allowPredication(f *mir.Func) {
+	allowPredicatedReturns(f)
+	for i := range f.Insts {
+		if in := &f.Insts[i]; !in.Is(mir.Terminator) {
+			in.Props |= mir.Predicable
 		}
 	}
 }
