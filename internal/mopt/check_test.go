@@ -54,18 +54,7 @@ func checkEstimates(t *testing.T, f *mir.Func) {
 	}
 }
 
-func cloned(f *mir.Func) *mir.Func { return copyFunc(new(mir.Func), f) }
-
-// copyFunc makes to a copy of f, in its own storage for all that passes write.
-func copyFunc(to, f *mir.Func) *mir.Func {
-	c := *f
-	c.Insts, c.Operands = append(to.Insts[:0], f.Insts...), append(to.Operands[:0], f.Operands...)
-	c.Blocks, c.Order = append(to.Blocks[:0], f.Blocks...), append(to.Order[:0], f.Order...)
-	c.Edges, c.Cases = append(to.Edges[:0], f.Edges...), append(to.Cases[:0], f.Cases...)
-	c.Regs, c.Classes = append(to.Regs[:0], f.Regs...), append(to.Classes[:0], f.Classes...)
-	*to = c
-	return to
-}
+func cloned(f *mir.Func) *mir.Func { return mirtest.Copy(new(mir.Func), f) }
 
 // withoutPredicatedReturns returns a copy of f that branches to each such return,
 // since the interpreter leaves a block only at its end.
@@ -85,11 +74,4 @@ func withoutPredicatedReturns(f *mir.Func) *mir.Func {
 		}
 	}
 	return b.Func
-}
-
-func countInsts(f *mir.Func) (n int) {
-	for _, b := range f.Order {
-		n += lengthUpTo(f, b, math.MaxInt32)
-	}
-	return n
 }

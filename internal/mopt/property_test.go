@@ -30,9 +30,9 @@ func TestSSAKeepsBehaviourAndOrder(t *testing.T) {
 				f.Edges[i].Prob = 0
 			}
 		}
-		before := countInsts(f)
+		before := mirtest.CountInsts(f)
 		checkPass(t, f, true, func() { o.SSA(f, seed%8 != 0) })
-		if after := countInsts(f); after > before {
+		if after := mirtest.CountInsts(f); after > before {
 			t.Errorf("%d instructions became %d", before, after)
 		}
 		checkLoopOrder(t, f)

@@ -1,7 +1,6 @@
 package mopt
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/llc-go/llc-go/internal/cond"
@@ -140,52 +139,4 @@ func TestLargeShapes(t *testing.T) {
 			checkAllStages(t, new(Optimizer), buildShape(shape.build, shape.size/10), true)
 		})
 	}
-}
-
-// BenchmarkPasses gives each stage's time for an instruction of the selected code. A
-// shape comes in two sizes, whose figures are alike if the passes take linear time.
-func BenchmarkPasses(b *testing.B) {
-	b.Run("random", func(b *testing.B) {
-		var funcs []*mir.Func
-		for seed := range uint64(200) {
-			funcs = append(funcs, generateRepetitive(seed))
-		}
-		benchmarkStages(b, funcs...)
-	})
-	for _, shape := range shapes {
-		for _, n := range []int{shape.size / 10, shape.size} {
-			b.Run(fmt.Sprint(shape.name, "-", n), func(b *testing.B) { benchmarkStages(b, buildShape(shape.build, n)) })
-		}
-	}
-}
-
-func benchmarkStages(b *testing.B, funcs ...*mir.Func) {
-	var o Optimizer
-	var work mir.Func
-	insts := 0
-	for _, f := range funcs {
-		f.Target = funcs[0].Target
-		insts += countInsts(f)
-	}
-	// The time includes copying the input, which stands in for the stage that would have just written it.
-	stage := func(name string, pass func(*mir.Func)) {
-		b.Run(name, func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				for _, f := range funcs {
-					pass(copyFunc(&work, f))
-				}
-			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N*insts), "ns/inst")
-		})
-		for _, f := range funcs {
-			pass(f)
-		}
-	}
-	stage("SSA", func(f *mir.Func) { o.SSA(f, true) })
-	for _, f := range funcs {
-		new(regalloc.Allocator).Run(f, true)
-	}
-	stage("CleanMoves", o.CleanMoves)
-	stage("Late", func(f *mir.Func) { o.Late(f, true) })
 }

@@ -129,3 +129,20 @@ func NewTarget() *mir.Target {
 	t.CallClobbers = 0x1f | 0xf<<16 | 1<<24
 	return t
 }
+
+// NewRoomyTarget returns the toy target with as many general registers as x86-64
+// has: fifteen, of which calls overwrite nine.
+func NewRoomyTarget() *mir.Target {
+	const clobbered, firstUnit, added = 5, numGPRs + 1, 7
+	t := NewTarget()
+	old := t.Classes[G64].Order
+	order := old[:clobbered:clobbered]
+	for i := range added {
+		order = append(order, mir.Reg(len(t.Regs)))
+		t.Regs = append(t.Regs, mir.RegInfo{Name: fmt.Sprint("r", firstUnit+i), Number: uint8(firstUnit + i), Units: 1 << (firstUnit + i)})
+	}
+	order = append(order, old[clobbered:]...)
+	t.Classes[G64].Order, t.Classes[G32].Order = order, order
+	t.CallClobbers |= 0xf << firstUnit
+	return t
+}
