@@ -86,7 +86,8 @@ func (r *reader) variableOrAlias(g *ir.Global) {
 	g.Defined = !linked || g.Linkage != ir.External && g.Linkage != ir.ExternWeak
 	if g.Defined || r.types.Sized(g.Type) || !g.Type.IsAggregate() {
 		r.checkSized(g.Type, pos)
-		g.Size, g.Align = r.types.Size(g.Type), r.defaultAlign(g)
+		g.Size = r.types.Size(g.Type)
+		g.Align = r.defaultAlign(g)
 	}
 	if g.Defined {
 		g.Init = r.initialiser(g.Type)

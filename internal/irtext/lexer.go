@@ -227,6 +227,8 @@ func (l *lexer) otherWord(word []byte) {
 		l.tok, l.num = tType, uint64(ir.Int(width))
 	case (word[0] == 'u' || word[0] == 's') && len(word) > 3 && string(word[1:3]) == "0x" && l.span(l.pos+3, isHex) == l.end:
 		l.tok = tHexInt
+	case len(word) > 2 && string(word[:2]) == "cc" && l.digitsEnd(l.pos+2) == l.end: // as LLVM prints cc 10
+		l.tok, l.end = tCC, l.pos+2
 	}
 }
 
