@@ -76,7 +76,7 @@ func effects(f *mir.Func, in *mir.Inst) (reads, writes mir.Units) {
 
 func (l *Liveness) reset(f *mir.Func) {
 	l.blocks = zeroed(l.blocks, len(f.Blocks))
-	l.incoming.build(f)
+	l.incoming.listEdges(f)
 }
 
 // add accounts for the block's next instruction.

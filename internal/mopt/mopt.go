@@ -102,7 +102,7 @@ func (g *flow) analyse(f *mir.Func) {
 		f.Order = append(f.Order, mir.BlockID(n))
 		f.Blocks[n].LoopDepth = uint16(min(g.loops[g.LoopOf(n)].Depth, 1<<16-1))
 	}
-	g.incoming.build(f)
+	g.listEdges(f)
 }
 
 func (g *flow) loopOf(b mir.BlockID) int32              { return g.LoopOf(int32(b)) }
@@ -127,7 +127,7 @@ type inEdge struct {
 	index int32
 }
 
-func (in *incoming) build(f *mir.Func) {
+func (in *incoming) listEdges(f *mir.Func) {
 	in.start = zeroed(in.start, len(f.Blocks)+1)
 	for _, b := range f.Order {
 		for _, e := range f.Succs(b) {

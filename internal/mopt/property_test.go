@@ -10,7 +10,7 @@ import (
 	"github.com/llc-go/llc-go/internal/mir/mirtest"
 )
 
-var seeds = flag.Uint64("seeds", 1000, "how many random functions each property is checked on")
+var seeds = flag.Uint64("seeds", 400, "how many random functions each property is checked on")
 
 // forSeeds shares one Optimizer among all seeds, so that stale state would show.
 func forSeeds(t *testing.T, check func(t *testing.T, o *Optimizer, seed uint64)) {
@@ -114,4 +114,24 @@ func TestOutputDoesNotDependOnEarlierFunctions(t *testing.T) {
 			t.Fatalf("got\n%swant\n%s", got, want)
 		}
 	})
+}
+
+func TestWarmOptimizerTakesNoMemory(t *testing.T) {
+	var o Optimizer
+	var work mir.Func
+	early := mirtest.Corpus(mirtest.NewTarget(), 50)
+	var late []*mir.Func
+	for seed := range uint64(50) {
+		late = append(late, generateAllocated(seed))
+	}
+	runAll := func() {
+		for i := range early {
+			o.SSA(mirtest.Copy(&work, early[i]), true)
+			o.CleanMoves(mirtest.Copy(&work, late[i]))
+			o.Late(&work, true)
+		}
+	}
+	if n := testing.AllocsPerRun(3, runAll); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
 }

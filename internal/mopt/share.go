@@ -92,7 +92,14 @@ func (s *ssaPasses) share(id mir.InstID, calls int32) bool {
 
 // lookUp returns the entry for the value that in computes, which is empty if there is none yet.
 func (s *ssaPasses) lookUp(in *mir.Inst, hash uint32) *expression {
-	for i := hash; ; i++ {
+	// The search starts at a place that the first use gives, so a huge function walks the table in order.
+	i := hash
+	if in.NumOps > 1 {
+		if r := s.f.Operands[in.First+1].Reg; r.IsVirtual() {
+			i = 2*uint32(r) + hash>>31
+		}
+	}
+	for ; ; i += hash | 1 {
 		entry := &s.available[i&uint32(len(s.available)-1)]
 		if entry.inst == 0 || entry.hash == hash && sameInst(s.f, in, &s.f.Insts[entry.inst], 1) {
 			return entry

@@ -20,9 +20,10 @@ const (
 
 // tail is a block that may share its end with others that go on to the same place.
 type tail struct {
-	key    uint64 // the successor, or 0 for none, and the hash of the last instruction
+	key    uint64 // while sorting: the hash of the instruction at, and at first the successor too
+	at     mir.InstID
 	block  mir.BlockID
-	common int32 // how many instructions it shares with the next tail in sorted order
+	common int32 // how many instructions it seems to share with the next tail in sorted order
 	other  int32 // at either end of a run that has been merged, the index of the other end
 }
 
@@ -34,24 +35,14 @@ func (p *brancher) mergeTails() bool {
 	for _, b := range f.Order {
 		next, ok := onlySucc(f, b)
 		if block := &f.Blocks[b]; block.Last != 0 && (block.Succs.Len == 0 || ok && next != b) {
-			tails = append(tails, tail{key: uint64(next)<<32 | uint64(hashInst(f, &f.Insts[block.Last], 0)), block: b})
+			tails = append(tails, tail{key: uint64(next)<<32 | uint64(hashInst(f, &f.Insts[block.Last], 0)), at: block.Last, block: b})
 		}
 	}
 	p.tails = tails
-
-	// Sorted by their instructions from the last one back, the most alike are neighbours.
-	slices.SortFunc(tails, func(a, b tail) int {
-		if a.key != b.key {
-			return cmp.Compare(a.key, b.key)
-		}
-		_, order := compareTails(f, a.block, b.block)
-		return cmp.Or(order, cmp.Compare(a.block, b.block))
-	})
+	sortTails(f, tails, 0)
 	pairs := p.pairs[:0]
 	for i := range tails {
-		tails[i].other = int32(i)
-		if i+1 < len(tails) && tails[i].key == tails[i+1].key {
-			tails[i].common, _ = compareTails(f, tails[i].block, tails[i+1].block)
+		if tails[i].other = int32(i); tails[i].common > 0 {
 			pairs = append(pairs, int32(i))
 		}
 	}
@@ -71,20 +62,36 @@ func (p *brancher) mergeTails() bool {
 	return changed
 }
 
-// compareTails returns how many equal instructions two blocks end in, and an order for the two.
-func compareTails(f *mir.Func, a, b mir.BlockID) (common int32, order int) {
-	x, y := f.Blocks[a].Last, f.Blocks[b].Last
-	for ; common < maxTail; common++ {
-		if x == 0 || y == 0 {
-			return common, cmp.Compare(min(x, 1), min(y, 1))
+// sortTails sorts tails that end in the same depth instructions by those ahead of them,
+// so the most alike are neighbours. It goes by hashes; mergePair compares the instructions.
+func sortTails(f *mir.Func, tails []tail, depth int32) {
+	slices.SortFunc(tails, func(a, b tail) int {
+		if a.key != b.key {
+			return cmp.Compare(a.key, b.key)
 		}
-		inX, inY := &f.Insts[x], &f.Insts[y]
-		if !sameInst(f, inX, inY, 0) {
-			return common, cmp.Compare(hashInst(f, inX, 0), hashInst(f, inY, 0))
+		return int(a.block - b.block)
+	})
+	for len(tails) > 0 {
+		n := 1
+		for n < len(tails) && tails[n].key == tails[0].key {
+			n++
 		}
-		x, y = inX.Prev, inY.Prev
+		run := tails[:n]
+		for i := range run {
+			run[i].common = depth
+		}
+		if n > 1 && run[0].at != 0 && depth < maxTail {
+			for i := range run {
+				t := &run[i]
+				if t.at, t.key = f.Insts[t.at].Prev, 0; t.at != 0 {
+					t.key = 1 + uint64(hashInst(f, &f.Insts[t.at], 0))
+				}
+			}
+			sortTails(f, run, depth+1)
+			run[n-1].common = depth
+		}
+		tails = tails[n:]
 	}
-	return common, 0
 }
 
 // mergePair makes two blocks share their common end, if that pays, and returns the block that holds it.

@@ -71,6 +71,9 @@ type Allocator struct {
 	blockOf []int32 // by BlockID
 	preds   []int32
 
+	idSorter  sorter[int32]
+	segSorter sorter[segment]
+
 	scanner
 	liveness
 	coalescer
@@ -152,7 +155,7 @@ func (a *Allocator) loadTarget() {
 func (a *Allocator) blockAt(p point) int32 { return a.steps[p>>1].block }
 
 // resized returns n elements in the storage of s, with whatever they held.
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+func resized[T any](s []T, n int) []T { return withRoom(s, n)[:n] }
 
 // zeroed returns n zero elements in the storage of s.
 func zeroed[T any](s []T, n int) []T {
@@ -160,6 +163,9 @@ func zeroed[T any](s []T, n int) []T {
 	clear(s)
 	return s
 }
+
+// withRoom returns no elements, with storage for n. Growing a large slice step by step would copy it four times over.
+func withRoom[T any](s []T, n int) []T { return slices.Grow(s[:0], n) }
 
 // sets is a union-find structure.
 type sets []int32

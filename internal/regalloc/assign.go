@@ -12,7 +12,8 @@ type assigner struct {
 	queue    heap
 	paid     mir.Units // units that cost no further save in the prologue
 
-	words, victimWords []word // of the range in hand, and of one that it evicts
+	words, victimWords []word    // of the range in hand, and of one that it evicts
+	allowed            mir.Units // of its class, less those that a call within it overwrites
 	hints              []hint
 }
 
@@ -24,6 +25,7 @@ type hint struct {
 const (
 	fresh = 1 << 63 // in a queue key: the range comes before all deferred ones
 
+	wordFuel  = 4   // what it costs to try the registers of a class on one word of a range
 	longRange = 256 // points; without fuel, a longer range is split untried
 
 	// saveCost is what the first use of a callee-saved register is taken to cost. The
@@ -76,7 +78,10 @@ func (a *Allocator) takeUp(r *liveRange) bool {
 		return false
 	}
 	a.words = a.appendWords(a.words[:0], a.segsIn(r.segs))
-	a.fuel -= 2 * len(a.words)
+	a.fuel -= wordFuel * len(a.words)
+	if a.allowed = a.classes[r.class].units; a.crossesCall(a.words) {
+		a.allowed &^= a.target.CallClobbers
+	}
 	return true
 }
 
@@ -98,6 +103,7 @@ func (a *Allocator) setExemptions(refs span, lift bool) {
 		if r.kind == refSource {
 			units, at = a.unitsOf[-r.partner], r.at+1
 		} else {
+			a.markCall(at, !lift)
 			for _, op := range a.f.Ops(&a.f.Insts[a.steps[at>>1].inst]) {
 				if op.Role == mir.DefFixed {
 					units &^= a.unitsOf[op.With]
@@ -115,7 +121,7 @@ func (a *Allocator) setExemptions(refs span, lift bool) {
 func (a *Allocator) takeHint(id int32) bool {
 	r := &a.ranges[id]
 	if a.takeUp(r) {
-		if reg := a.freeHint(r); reg != mir.NoReg {
+		if reg := a.freeHint(r, a.freeUnits()); reg != mir.NoReg {
 			a.assign(id, reg)
 		}
 	}
@@ -147,21 +153,14 @@ func (a *Allocator) place(id int32) {
 
 // choose returns a register for the range in hand, and frees it if need be.
 func (a *Allocator) choose(r *liveRange) mir.Reg {
-	if r.hinted {
-		if reg := a.freeHint(r); reg != mir.NoReg {
-			return reg
-		}
+	class, free := &a.classes[r.class], a.freeUnits()
+	if reg := a.freeHint(r, free); reg != mir.NoReg {
+		return reg
 	}
-	unpaid := mir.NoReg
-	for _, reg := range a.classes[r.class].order {
-		if units := a.unitsOf[reg]; units&^a.paid == 0 {
-			if a.isFree(units, a.words) {
-				return reg
-			}
-		} else if unpaid == mir.NoReg && a.isFree(units, a.words) {
-			unpaid = reg
-		}
+	if reg := a.firstWithin(class, free&a.paid); reg != mir.NoReg {
+		return reg
 	}
+	unpaid := a.firstWithin(class, free)
 	switch {
 	case unpaid != mir.NoReg && a.worthSaving(r):
 		return unpaid
@@ -171,8 +170,26 @@ func (a *Allocator) choose(r *liveRange) mir.Reg {
 	return a.evictFor(r)
 }
 
+// freeUnits returns the units that the range in hand could have as things are.
+func (a *Allocator) freeUnits() mir.Units { return clearAlong(a.taken, a.allowed, a.words) }
+
+// firstWithin returns the most preferred register that has no other units than those, or NoReg.
+func (a *Allocator) firstWithin(c *class, units mir.Units) mir.Reg {
+	if c.units&units != 0 {
+		for _, reg := range c.order {
+			if a.unitsOf[reg]&^units == 0 {
+				return reg
+			}
+		}
+	}
+	return mir.NoReg
+}
+
 // freeHint returns the free register that saves the most moves, if any saves one.
-func (a *Allocator) freeHint(r *liveRange) mir.Reg {
+func (a *Allocator) freeHint(r *liveRange, free mir.Units) mir.Reg {
+	if !r.hinted || free == 0 {
+		return mir.NoReg
+	}
 	a.hints = a.hints[:0]
 	for _, i := range a.refsIn(r.refs) {
 		ref := &a.refs[i]
@@ -190,7 +207,7 @@ func (a *Allocator) freeHint(r *liveRange) mir.Reg {
 	}
 	best, class := hint{}, &a.classes[r.class]
 	for _, h := range a.hints {
-		if h.freq > best.freq && a.isFree(a.unitsOf[h.reg], a.words) && slices.Contains(class.order, mir.Reg(h.reg)) {
+		if h.freq > best.freq && a.unitsOf[h.reg]&^free == 0 && slices.Contains(class.order, mir.Reg(h.reg)) {
 			best = h
 		}
 	}
@@ -236,7 +253,7 @@ func (a *Allocator) worthSaving(r *liveRange) bool {
 func (a *Allocator) evictFor(r *liveRange) mir.Reg {
 	best, limit := mir.NoReg, r.weight
 	for _, reg := range a.classes[r.class].order {
-		if units := a.unitsOf[reg]; !a.isFixed(units, a.words) {
+		if units := a.unitsOf[reg]; units&^a.allowed == 0 {
 			if weight := a.heaviest(units, limit); weight < limit {
 				best, limit = reg, weight
 			}
@@ -244,7 +261,7 @@ func (a *Allocator) evictFor(r *liveRange) mir.Reg {
 	}
 	for units := a.unitsOf[best]; units != 0; units &= units - 1 {
 		for _, w := range a.words {
-			for t := a.cells[w.base+firstUnit(units)].tenants; t != 0; t = a.tenants[t].next {
+			for t := a.lists[w.base+firstUnit(units)]; t != 0; t = a.tenants[t].next {
 				if a.tenants[t].mask&w.mask != 0 {
 					a.evict(a.tenants[t].owner)
 				}
@@ -255,11 +272,15 @@ func (a *Allocator) evictFor(r *liveRange) mir.Reg {
 }
 
 // heaviest returns the greatest weight in the way of the range in hand, or any that reaches the limit.
+// A fixed register reaches every limit.
 func (a *Allocator) heaviest(units mir.Units, limit float32) (most float32) {
 	for ; units != 0; units &= units - 1 {
 		for _, w := range a.words {
-			c := &a.cells[w.base+firstUnit(units)]
-			for t, left := c.tenants, c.taken&w.mask; left != 0; t = a.tenants[t].next {
+			c := w.base + firstUnit(units)
+			if a.fixed[c]&w.mask != 0 {
+				return limit
+			}
+			for t, left := a.lists[c], a.taken[c]&w.mask; left != 0; t = a.tenants[t].next {
 				a.fuel--
 				if tenant := &a.tenants[t]; tenant.mask&left != 0 {
 					if weight := a.ranges[tenant.owner].weight; weight >= limit {

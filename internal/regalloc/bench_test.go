@@ -4,15 +4,32 @@ package regalloc
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/llc-go/llc-go/internal/mir"
 	toy "github.com/llc-go/llc-go/internal/mir/mirtest"
 )
 
+// BenchmarkRandom takes random functions, most of which are short of registers, and then just those that are not.
 func BenchmarkRandom(b *testing.B) {
 	b.Run("8 registers", func(b *testing.B) { measure(b, toy.Corpus(toy.NewTarget(), 300)...) })
 	b.Run("15 registers", func(b *testing.B) { measure(b, toy.Corpus(toy.NewRoomyTarget(), 300)...) })
+	b.Run("few spills", func(b *testing.B) {
+		measure(b, slices.DeleteFunc(toy.Corpus(toy.NewRoomyTarget(), 1000), spillsMuch)...)
+	})
+}
+
+// spillsMuch reports whether allocation adds more than one spill or reload for every ten instructions.
+func spillsMuch(original *mir.Func) bool {
+	f, spills := toy.Copy(new(mir.Func), original), 0
+	new(Allocator).Run(f, true)
+	for _, id := range instructions(f) {
+		if op := f.Insts[id].Op; op == mir.OpSpill || op == mir.OpReload {
+			spills++
+		}
+	}
+	return 10*spills > toy.CountInsts(original)
 }
 
 // BenchmarkShapes takes each shape in two sizes, whose figures are alike if allocation is linear.

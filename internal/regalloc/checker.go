@@ -246,6 +246,12 @@ func (c *Checker) checkOriginal(id mir.InstID) error {
 	in, was := &c.f.Insts[id], &c.old.Insts[id]
 	ops, old := c.f.Ops(in), c.old.Ops(was)
 	if in.Op == mir.OpCopy {
+		// One end is reserved, so the other tells how much has to move.
+		for _, op := range old {
+			if op.Reg.IsVirtual() && ops[2].Imm != int64(c.old.ClassOf(op.Reg)) {
+				return fmt.Errorf("should move the class %s", c.classOf(op.Reg).Name)
+			}
+		}
 		ops = ops[:2]
 	}
 	if in.Op != was.Op || len(ops) != len(old) {

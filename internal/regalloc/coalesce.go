@@ -12,6 +12,7 @@ type web struct {
 	from, to point // around all its segments
 	last     int32
 	unlisted int32 // the first member whose segments are not yet in the table
+	segs     int32 // how many it has
 	size     int32 // roughly the words of its segments
 	class    mir.ClassID
 	isSplit  bool
@@ -36,7 +37,7 @@ func (a *Allocator) coalesce() {
 		if segs, w := a.segsIn(a.values[v].segs), &a.webs[v]; len(segs) > 0 {
 			w.from, w.to = segs[0].from, segs[len(segs)-1].to
 			w.last, w.unlisted, w.class = int32(v), int32(v), a.values[v].class
-			w.size = int32(len(segs)) + (w.to-w.from)>>6
+			w.segs, w.size = int32(len(segs)), int32(len(segs))+(w.to-w.from)>>6
 		}
 	}
 	// After a second return of setjmp, a value that was dead may be read from its slot.
@@ -148,7 +149,8 @@ func (a *Allocator) merge(from, to int32) bool {
 		large.unlisted = y
 	}
 	large.from, large.to = min(large.from, small.from), max(large.to, small.to)
-	large.last, large.size, large.class = small.last, large.size+small.size, narrow
+	large.last, large.class = small.last, narrow
+	large.segs, large.size = large.segs+small.segs, large.size+small.size
 	return true
 }
 
@@ -162,6 +164,9 @@ func (a *Allocator) narrower(x, y mir.ClassID) (mir.ClassID, bool) {
 
 // overlap tests two webs in time that depends only on the smaller.
 func (a *Allocator) overlap(large, small int32) bool {
+	if int64(a.webs[large].segs)*int64(a.webs[small].segs) <= fewPairs {
+		return a.overlapByPairs(large, small)
+	}
 	if a.fuel -= int(a.webs[small].size); a.fuel < 0 {
 		return true
 	}
@@ -178,6 +183,24 @@ func (a *Allocator) overlap(large, small int32) bool {
 			for p := seg.from; p < seg.to; p = p | 63 + 1 {
 				if a.table.entry(large, p>>6).mask&wordMask(p, seg.to) != 0 {
 					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// fewPairs is the most pairs of segments that are quicker to compare than to put in the table.
+const fewPairs = 24
+
+func (a *Allocator) overlapByPairs(x, y int32) bool {
+	for v := x; v != 0; v = a.values[v].next {
+		for _, s := range a.segsIn(a.values[v].segs) {
+			for w := y; w != 0; w = a.values[w].next {
+				for _, t := range a.segsIn(a.values[w].segs) {
+					if max(s.from, t.from) < min(s.to, t.to) {
+						return true
+					}
 				}
 			}
 		}

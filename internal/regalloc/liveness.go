@@ -22,7 +22,7 @@ const shortSearch = 64
 // findSegments finds where each value is live. One that nothing reads has no segment,
 // unless an instruction writes it to a register that has yet to be chosen.
 func (a *Allocator) findSegments() {
-	a.segs, a.cycles = a.segs[:0], a.cycles[:0]
+	a.segs, a.cycles = withRoom(a.segs, len(a.values)), a.cycles[:0]
 	a.liveTo = zeroed(a.liveTo, len(a.blocks))
 	for v := int32(1); v < int32(len(a.values)); v++ {
 		val := &a.values[v]

@@ -7,17 +7,14 @@ import (
 )
 
 // occupancy has a bit for each unit at each point, in words of 64 points.
+// A cell is one word of one unit.
 type occupancy struct {
-	stride  int32 // cells for each word: the number of units
-	cells   []cell
-	tenants []tenant
-}
-
-// cell is one word of one unit.
-type cell struct {
-	taken   uint64 // by a range, or fixed
-	fixed   uint64 // by an instruction, so for good
-	tenants int32
+	stride     int32    // cells for each word: the number of units
+	taken      []uint64 // by a range, or fixed
+	fixed      []uint64 // by an instruction, so for good
+	lists      []int32  // each cell's first tenant
+	tenants    []tenant
+	callPoints []uint64 // for each word, where calls overwrite registers
 }
 
 // tenant is a range's share of a cell, in that cell's list.
@@ -28,8 +25,8 @@ type tenant struct {
 
 // word is a range's points within one word. Adding a unit to base gives a cell.
 type word struct {
-	base int32
-	mask uint64
+	index, base int32
+	mask        uint64
 }
 
 // wordMask returns the points from p up to to, or to the end of p's word.
@@ -45,8 +42,10 @@ func (o *occupancy) setUnits(t *mir.Target) {
 	o.stride = int32(bits.Len64(uint64(all)))
 }
 
-func (o *occupancy) reset(points int) {
-	o.cells = zeroed(o.cells, (points/64+1)*int(o.stride))
+func (o *occupancy) resetOccupancy(points int) {
+	o.callPoints = zeroed(o.callPoints, points/64+1)
+	cells := len(o.callPoints) * int(o.stride)
+	o.taken, o.fixed, o.lists = zeroed(o.taken, cells), zeroed(o.fixed, cells), zeroed(o.lists, cells)
 	o.tenants = append(o.tenants[:0], tenant{})
 }
 
@@ -54,9 +53,9 @@ func (o *occupancy) reserve(units mir.Units, p point) { o.reserveWord(units, p>>
 
 func (o *occupancy) reserveWord(units mir.Units, index int32, mask uint64) {
 	for ; units != 0; units &= units - 1 {
-		c := &o.cells[index*o.stride+firstUnit(units)]
-		c.taken |= mask
-		c.fixed |= mask
+		c := index*o.stride + firstUnit(units)
+		o.taken[c] |= mask
+		o.fixed[c] |= mask
 	}
 }
 
@@ -65,7 +64,7 @@ func (o *occupancy) reserveCalls(calls []point, clobbers mir.Units) {
 	for i, p := range calls {
 		if mask |= 1 << (p & 63); i+1 == len(calls) || calls[i+1]>>6 != p>>6 {
 			o.reserveWord(clobbers, p>>6, mask)
-			mask = 0
+			o.callPoints[p>>6], mask = mask, 0
 		}
 	}
 }
@@ -73,11 +72,11 @@ func (o *occupancy) reserveCalls(calls []point, clobbers mir.Units) {
 // release undoes reserve, but leaves the point taken if an exempt range has it.
 func (o *occupancy) release(units mir.Units, p point) {
 	for ; units != 0; units &= units - 1 {
-		c := &o.cells[p>>6*o.stride+firstUnit(units)]
-		c.fixed &^= 1 << (p & 63)
-		c.taken &^= 1 << (p & 63)
-		for t := c.tenants; t != 0; t = o.tenants[t].next {
-			c.taken |= o.tenants[t].mask
+		c := p>>6*o.stride + firstUnit(units)
+		o.fixed[c] &^= 1 << (p & 63)
+		o.taken[c] &^= 1 << (p & 63)
+		for t := o.lists[c]; t != 0; t = o.tenants[t].next {
+			o.taken[c] |= o.tenants[t].mask
 		}
 	}
 }
@@ -89,43 +88,54 @@ func (o *occupancy) appendWords(words []word, segs []segment) []word {
 			if base, n := p>>6*o.stride, len(words); n > 0 && words[n-1].base == base {
 				words[n-1].mask |= wordMask(p, to)
 			} else {
-				words = append(words, word{base, wordMask(p, to)})
+				words = append(words, word{p >> 6, base, wordMask(p, to)})
 			}
 		}
 	}
 	return words
 }
 
-func (o *occupancy) isFree(units mir.Units, words []word) bool {
-	for ; units != 0; units &= units - 1 {
-		cells := o.cells[firstUnit(units):]
-		for _, w := range words {
-			if cells[w.base].taken&w.mask != 0 {
-				return false
-			}
-		}
+// clearIn returns those of the units whose cells in one word have none of the points.
+// It does not branch on a cell, since the outcome cannot be predicted.
+func clearIn(cells []uint64, units mir.Units, points uint64) mir.Units {
+	for rest := units; rest != 0; rest &= rest - 1 {
+		unit := firstUnit(rest) & 63
+		met := cells[unit] & points
+		units ^= mir.Units((met | -met) >> 63 << unit)
 	}
-	return true
+	return units
 }
 
-func (o *occupancy) isFixed(units mir.Units, words []word) bool {
-	for ; units != 0; units &= units - 1 {
-		cells := o.cells[firstUnit(units):]
-		for _, w := range words {
-			if cells[w.base].fixed&w.mask != 0 {
-				return true
-			}
-		}
+// clearAlong is clearIn for all the words of a range.
+func clearAlong(cells []uint64, units mir.Units, words []word) mir.Units {
+	for i := 0; i < len(words) && units != 0; i++ {
+		units = clearIn(cells[words[i].base:], units, words[i].mask)
 	}
-	return false
+	return units
+}
+
+func (o *occupancy) markCall(p point, overwrites bool) {
+	if bit := uint64(1) << (p & 63); overwrites {
+		o.callPoints[p>>6] |= bit
+	} else {
+		o.callPoints[p>>6] &^= bit
+	}
+}
+
+func (o *occupancy) crossesCall(words []word) bool {
+	var met uint64
+	for _, w := range words {
+		met |= o.callPoints[w.index] & w.mask
+	}
+	return met != 0
 }
 
 func (o *occupancy) occupy(units mir.Units, words []word, owner int32) {
 	for ; units != 0; units &= units - 1 {
 		for _, w := range words {
-			c := &o.cells[w.base+firstUnit(units)]
-			o.tenants = append(o.tenants, tenant{w.mask, owner, c.tenants})
-			c.taken, c.tenants = c.taken|w.mask, int32(len(o.tenants)-1)
+			c := w.base + firstUnit(units)
+			o.tenants = append(o.tenants, tenant{w.mask, owner, o.lists[c]})
+			o.taken[c], o.lists[c] = o.taken[c]|w.mask, int32(len(o.tenants)-1)
 		}
 	}
 }
@@ -133,12 +143,12 @@ func (o *occupancy) occupy(units mir.Units, words []word, owner int32) {
 func (o *occupancy) vacate(units mir.Units, words []word, owner int32) {
 	for ; units != 0; units &= units - 1 {
 		for _, w := range words {
-			c := &o.cells[w.base+firstUnit(units)]
-			link := &c.tenants
+			c := w.base + firstUnit(units)
+			link := &o.lists[c]
 			for o.tenants[*link].owner != owner {
 				link = &o.tenants[*link].next
 			}
-			*link, c.taken = o.tenants[*link].next, c.taken&^w.mask|c.fixed
+			*link, o.taken[c] = o.tenants[*link].next, o.taken[c]&^w.mask|o.fixed[c]
 		}
 	}
 }
@@ -147,12 +157,7 @@ func (o *occupancy) vacate(units mir.Units, words []word, owner int32) {
 func (o *occupancy) takenIn(units mir.Units, from, to point) mir.Units {
 	free := units
 	for p := from; p < to && free != 0; p = p | 63 + 1 {
-		cells, mask := o.cells[p>>6*o.stride:], wordMask(p, to)
-		for rest := free; rest != 0; rest &= rest - 1 {
-			if cells[firstUnit(rest)].taken&mask != 0 {
-				free &^= rest & -rest
-			}
-		}
+		free = clearIn(o.taken[p>>6*o.stride:], free, wordMask(p, to))
 	}
 	return units &^ free
 }
@@ -164,7 +169,7 @@ func (o *occupancy) conflicts(units mir.Units, from, to point) (first, after poi
 	for p := from; p < to; p = p | 63 + 1 {
 		var taken uint64
 		for rest := units; rest != 0; rest &= rest - 1 {
-			taken |= o.cells[p>>6*o.stride+firstUnit(rest)].taken
+			taken |= o.taken[p>>6*o.stride+firstUnit(rest)]
 		}
 		if taken &= wordMask(p, to); taken != 0 {
 			first, after = min(first, p&^63+point(bits.TrailingZeros64(taken))), p&^63+point(bits.Len64(taken))

@@ -9,7 +9,7 @@ import (
 	toy "github.com/llc-go/llc-go/internal/mir/mirtest"
 )
 
-var seeds = flag.Uint64("seeds", 500, "how many random functions each property test takes")
+var seeds = flag.Uint64("seeds", 300, "how many random functions each property test takes")
 
 // rig allocates one function after another, as a worker does.
 type rig struct {

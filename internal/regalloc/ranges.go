@@ -1,9 +1,7 @@
 package regalloc
 
 import (
-	"cmp"
 	"math/bits"
-	"slices"
 
 	"github.com/llc-go/llc-go/internal/mir"
 )
@@ -60,7 +58,7 @@ func (a *Allocator) buildRanges() {
 			}
 		}
 	}
-	a.ranges = append(a.ranges[:0], liveRange{})
+	a.ranges = append(withRoom(a.ranges, len(a.values)), liveRange{})
 	for v := int32(1); v < int32(len(a.values)); v++ {
 		if a.values[v].web != v {
 			continue
@@ -123,7 +121,7 @@ func (a *Allocator) gatherSegments(w int32) span {
 	for v := w; v != 0; v = a.values[v].next {
 		a.segs = append(a.segs, a.segsIn(a.values[v].segs)...)
 	}
-	slices.SortFunc(a.segs[start:], func(x, y segment) int { return int(x.from - y.from) })
+	a.segSorter.sort(a.segs[start:], func(s *segment) int32 { return s.from })
 	return span{int32(start), int32(len(a.segs))}
 }
 
@@ -133,7 +131,7 @@ func (a *Allocator) refsIn(s span) []int32 { return a.refLists[s.start:s.end] }
 func (a *Allocator) sortRefs(list []int32) {
 	for i := 1; i < len(list); i++ {
 		if a.refs[list[i]].at < a.refs[list[i-1]].at {
-			slices.SortFunc(list, func(x, y int32) int { return cmp.Or(int(a.refs[x].at-a.refs[y].at), int(x-y)) })
+			a.idSorter.sort(list, func(i *int32) int32 { return a.refs[*i].at })
 			return
 		}
 	}

@@ -106,13 +106,15 @@ const minFreq, maxFreq = 1e-6, 1e9
 // scan numbers the steps, collects values and references, and reserves fixed registers.
 func (a *Allocator) scan() {
 	f := a.f
-	a.steps, a.blocks, a.blockOf = a.steps[:0], resized(a.blocks, len(f.Order)), resized(a.blockOf, len(f.Blocks))
+	steps := len(f.Insts) + 2*len(f.Order) // at most
+	a.steps, a.blocks, a.blockOf = withRoom(a.steps, steps), resized(a.blocks, len(f.Order)), resized(a.blockOf, len(f.Blocks))
 	a.scanner = scanner{
-		values: append(a.values[:0], value{}), valueOf: resized(a.valueOf, len(f.Classes)), refs: append(a.refs[:0], ref{}),
+		values: append(withRoom(a.values, len(f.Classes)+1), value{}), valueOf: resized(a.valueOf, len(f.Classes)),
+		refs:    append(withRoom(a.refs, len(f.Operands)+1), ref{}),
 		farUses: append(a.farUses[:0], farUse{}), ties: a.ties[:0], links: a.links[:0], calls: a.calls[:0], copies: a.copies[:0],
 		remats: a.remats[:0], commuters: a.commuters[:0],
 	}
-	a.occupancy.reset(2 * (len(f.Insts) + 2*len(f.Order)))
+	a.resetOccupancy(2 * steps)
 	for i, id := range f.Order {
 		a.blockOf[id] = int32(i)
 		a.scanBlock(int32(i), id)

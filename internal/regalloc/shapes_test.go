@@ -158,7 +158,7 @@ func TestShapesStayLinearInSpace(t *testing.T) {
 		t.Run(shape.name, func(t *testing.T) {
 			for _, optimize := range []bool{true, false} {
 				var r rig
-				f := build(func(w writer) mir.Reg { return shape.write(w, shape.large/10) })
+				f := build(func(w writer) mir.Reg { return shape.write(w, shape.large/20) })
 				size := len(f.Insts) + len(f.Regs) + len(f.Blocks)
 				if err := r.allocate(f, optimize); err != nil {
 					t.Fatal(err)

@@ -10,7 +10,6 @@ import (
 // resident is a segment of a split web that got a register.
 type resident struct {
 	segment
-	web int32
 	reg uint8
 }
 
@@ -26,7 +25,10 @@ type storeSite struct {
 }
 
 type spiller struct {
-	residents []resident
+	splitRanges    []int32
+	residents      []resident // of one web
+	residentSorter sorter[resident]
+
 	staySets  sets
 	stays     []stay
 	sites     []storeSite
@@ -37,26 +39,28 @@ type spiller struct {
 
 // connectRanges adds the copies, loads and stores at the ends of the ranges of split webs.
 func (a *Allocator) connectRanges() {
-	all := a.residents[:0]
+	split := a.splitRanges[:0]
 	for i := range a.ranges {
 		r := &a.ranges[i]
 		if a.used |= a.unitsOf[r.reg]; r.reg != 0 && a.webs[r.web].isSplit {
-			for _, seg := range a.segsIn(r.segs) {
-				all = append(all, resident{seg, r.web, r.reg})
-			}
+			split = append(split, int32(i))
 		}
 	}
-	slices.SortFunc(all, func(x, y resident) int { return cmp.Or(int(x.web-y.web), int(x.from-y.from)) })
-	for a.residents = all; len(all) > 0; {
-		n := 1
-		for n < len(all) && all[n].web == all[0].web {
-			n++
+	a.idSorter.sort(split, func(i *int32) int32 { return a.ranges[*i].web })
+	for a.splitRanges = split; len(split) > 0; {
+		web, residents := a.ranges[split[0]].web, a.residents[:0]
+		for ; len(split) > 0 && a.ranges[split[0]].web == web; split = split[1:] {
+			r := &a.ranges[split[0]]
+			for _, seg := range a.segsIn(r.segs) {
+				residents = append(residents, resident{seg, r.reg})
+			}
 		}
-		a.addLoads(all[:n])
-		if a.values[all[0].web].remat == 0 {
-			a.addStores(all[:n])
+		a.residents = residents
+		a.residentSorter.sort(residents, func(s *resident) int32 { return s.from })
+		a.addLoads(residents)
+		if a.values[web].remat == 0 {
+			a.addStores(residents)
 		}
-		all = all[n:]
 	}
 }
 

@@ -144,13 +144,5 @@ func (a *Allocator) changeRegisters(id int32, run []int32) bool {
 }
 
 func (a *Allocator) hasFree(c *class, taken mir.Units) bool {
-	if c.units&^taken == 0 {
-		return false
-	}
-	for _, reg := range c.order {
-		if a.unitsOf[reg]&taken == 0 {
-			return true
-		}
-	}
-	return false
+	return a.firstWithin(c, ^taken) != mir.NoReg
 }
