@@ -1,0 +1,307 @@
+// Package table holds rule files after they have been checked and compiled: flat
+// arrays that the matcher, the encoder, the printer and the prover all read.
+// docs/rules.md describes the language.
+package table
+
+import (
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+// Span is a run of elements in one of a Table's slices.
+type Span struct{ Start, Len int32 }
+
+// In returns the elements of all that s covers.
+func In[T any](all []T, s Span) []T { return all[s.Start : s.Start+s.Len] }
+
+// Features has a bit for each of Table.Features.
+type Features uint64
+
+// Demand says which features must be present, and which absent.
+type Demand struct{ With, Without Features }
+
+// MetBy reports whether f has what d asks for.
+func (d Demand) MetBy(f Features) bool { return f&d.With == d.With && f&d.Without == 0 }
+
+// Table is a set of rule files.
+type Table struct {
+	Features   []string
+	Directives []string // what the target's encoder supplies
+	Modifiers  []string // what its printer supplies
+	Kinds      []Kind
+	Insts      []Inst // from mir.FirstTargetOpcode on
+	Rules      []Rule
+
+	// Roots gives the Branch at which to start, by the kind of rule and the node's operation.
+	Roots    [NumStages][dag.NumOps]int32
+	Branches []Branch // Branches[0] is a leaf with no candidates
+	Edges    []Edge
+	Leaves   []int32 // indices into Variants
+	Variants []Variant
+	Steps    []Step
+
+	Terms    []Term // Terms[0] is unused
+	Operands []Operand
+	Forms    []Form
+	Pieces   []Piece
+	Words    []Word
+	Fields   []Field
+}
+
+// Inst returns the record of an opcode that is not shared.
+func (t *Table) Inst(op mir.Opcode) *Inst { return &t.Insts[op-mir.FirstTargetOpcode] }
+
+// TermID is an index into Table.Terms. 0 is none.
+type TermID int32
+
+// TermKind tells what a Term is.
+type TermKind uint8
+
+// The kinds of term. The first four are numbers, and the others values of the DAG.
+const (
+	Number    TermKind = iota // Value
+	Read                      // the constant or the operand in Slot
+	Call                      // of the Func Code
+	Directive                 // of the directive Code
+	Variable                  // the value in Slot
+	Constant                  // its argument
+	Node                      // the dag.Op Code; it is kept in Slot
+	Machine                   // the output Value of the instruction Code
+)
+
+// MaxSlots is how many values a rule or a record can name or look at.
+const MaxSlots = 24
+
+// Term is a node of a guard, a result or a meaning.
+type Term struct {
+	Kind     TermKind
+	Slot     uint8
+	Like     uint8 // if Type is 0, the slot whose type it has
+	Only     KindID
+	Promises dag.Promise
+	Type     dag.Type
+	Code     uint16
+	Args     Span // in Terms
+	Value    int64
+}
+
+// KindID is an index into Table.Kinds. 0 is none.
+type KindID uint8
+
+// Sort tells what an operand kind is.
+type Sort uint8
+
+// The sorts of operand kind.
+const (
+	NoSort Sort = iota
+	Flags       // no operand of the machine instruction
+	Cond        //
+	Label       // successor 0 of the block
+	Class       // a register of the class Index
+	Imm         // a constant that satisfies Guard, which reads it from slot 0
+	Mode        // whatever the target's hook number Index makes of the value
+	Memory      // a load with the operation Ops[0], whose address has the kind Parts[0]
+	Union       // the first of Parts that fits
+)
+
+// Kind is a kind of operand.
+type Kind struct {
+	Name  string
+	Sort  Sort
+	Index uint8
+	Types dag.TypeSet
+	Guard TermID
+	Ops   []dag.Op // the only operations that it can match, if there are any
+	Parts []KindID
+}
+
+// Operand is an output or an input of an instruction.
+type Operand struct {
+	Name  string
+	Kind  KindID
+	Role  mir.Role
+	With  uint8  // for a tied or hinted input, the output's place among the machine operands
+	Fixed string // the register of a fixed role
+	Class KindID // of the register that it may be, or 0
+	Type  dag.Type
+	Place int8   // among the machine operands, or -1 for flags
+	Term  TermID // an output's meaning, or the value that an input is always given
+}
+
+// Inst is the record of an instruction. In its terms, slot i is operand i.
+type Inst struct {
+	mir.Desc
+	Position   string // file:line
+	Operands   Span   // the outputs, then the inputs
+	NumOutputs uint8
+	Traits     Traits
+	Needs      Demand
+	Effect     TermID // its meaning, if that is a new state of memory
+	Where      TermID
+	Forms      Span
+}
+
+// Traits are the properties of an instruction that only selection needs.
+type Traits uint8
+
+// The traits.
+const (
+	Manual      Traits = 1 << iota // its meanings are not patterns
+	ClearsUpper                    // it writes zeros to the rest of its first output's register
+	Widens                         // from a register, it only clears the upper part
+)
+
+// Form is one way to write and encode an instruction. The first whose guard holds is used.
+type Form struct {
+	Guard  TermID
+	Pieces Span
+	Words  Span
+}
+
+// Piece is some text, followed by an operand or a number if Term is not 0.
+type Piece struct {
+	Text     string
+	Term     TermID
+	Modifier uint8 // 1 + an index into Modifiers, or 0
+}
+
+// Word is Size bytes of code, lowest first. If Size is 0, its one field is a directive that writes its own bytes.
+type Word struct {
+	Bits   uint64
+	Size   uint8
+	Fields Span
+}
+
+// Field puts Width bits of a number, from its bit Low up, at bit At of a word.
+type Field struct {
+	Term           TermID
+	At, Width, Low uint8
+}
+
+// Stage tells when a rule applies.
+type Stage uint8
+
+// The stages.
+const (
+	Combine Stage = iota
+	Expand
+	Select
+	NumStages
+)
+
+// Rule is a rule as it was written, or an instruction's meaning.
+type Rule struct {
+	Name     string
+	Position string // file:line
+	Stage    Stage
+	Plain    bool // it is a meaning
+	Variants Span
+}
+
+// Variant is a rule with one order of the operands that commute.
+type Variant struct {
+	Rule   int32
+	Steps  Span
+	Guard  TermID
+	Result TermID
+	Needs  Demand
+	Memory int8 // the slot of the first load or store, or -1
+	Paired bool // it applies only if another of the instruction's outputs is in use
+	Total  bool // it applies to every node with its root's operation and types, if Needs are met
+}
+
+// Test is what a Step demands of a node.
+type Test uint8
+
+// The tests.
+const (
+	Any     Test = iota
+	HasOp        // Op, with Promises
+	IsConst      // any Const, whose value it keeps
+	Equals       // the Const Value
+	Same         // the node in slot Value
+)
+
+// Checks are further demands of a Step.
+type Checks uint8
+
+// The checks.
+const (
+	CheckTypes Checks = 1 << iota // its type is in Types
+	CheckLike                     // its type is that of slot Like
+	CheckOnce                     // it has one user
+	CheckPlain                    // it is not volatile, and has the chain of the variant's Memory
+)
+
+// Step looks at one node of a pattern: the root, or operand Arg of the node in the
+// slot From. Step i of a variant keeps its node in Slot, and step 0 is the root.
+type Step struct {
+	Test     Test
+	Checks   Checks
+	Op       dag.Op
+	Promises dag.Promise
+	From     uint8
+	Arg      uint8
+	Slot     uint8
+	Like     uint8 // the first slot that always has the same type; perhaps Slot
+	Types    dag.TypeSet
+	Value    int64
+}
+
+// Branch is a node of the decision tree. It follows Path from the root of the match,
+// and takes the edge for the operation there, or else Otherwise. A leaf has no Path.
+type Branch struct {
+	Path      uint16 // two bits for each operand's number plus 1, lowest first
+	Otherwise int32
+	Items     Span // in Edges, or for a leaf in Leaves
+}
+
+// Edge leads to a Branch.
+type Edge struct {
+	Op dag.Op
+	To int32
+}
+
+// Natives tells which operations a target can select whatever their operands are.
+// It has, for each operation and result type, the types that the first operand may have.
+type Natives [dag.NumOps][4]dag.TypeSet
+
+func nativeColumn(t dag.TypeSet) int {
+	switch t {
+	case dag.SetI64:
+		return 1
+	case dag.SetF32:
+		return 2
+	case dag.SetF64:
+		return 3
+	}
+	return 0
+}
+
+// Has reports whether op is native with the result type t and a first operand of type from.
+func (n *Natives) Has(op dag.Op, t, from dag.Type) bool {
+	set := t.Set()
+	return set < dag.SetI8 && n[op][nativeColumn(set)]&from.Set() != 0
+}
+
+// Natives returns the operations for which t has a total selection rule, given the features.
+func (t *Table) Natives(features Features) *Natives {
+	var n Natives
+	for i := range t.Variants {
+		v := &t.Variants[i]
+		if !v.Total || t.Rules[v.Rule].Stage != Select || !v.Needs.MetBy(features) {
+			continue
+		}
+		steps := In(t.Steps, v.Steps)
+		from := ^dag.TypeSet(0)
+		if len(steps) > 1 {
+			from = steps[1].Types
+		}
+		for set := dag.SetI32; set < dag.SetI8; set <<= 1 {
+			if steps[0].Types&set != 0 {
+				n[steps[0].Op][nativeColumn(set)] |= from
+			}
+		}
+	}
+	return &n
+}
