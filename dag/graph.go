@@ -36,6 +36,14 @@ type SDNode struct {
 	forward SDValue
 }
 
+// Address returns the address of a load or a store.
+func (n *SDNode) Address() SDValue {
+	if n.Op.IsStore() {
+		return n.Args[1]
+	}
+	return n.Args[0]
+}
+
 // Graph is the DAG of a block. A worker reuses one for all blocks.
 type Graph struct {
 	Nodes []SDNode  // Nodes[0] is unused

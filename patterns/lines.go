@@ -1,0 +1,122 @@
+package patterns
+
+import (
+	"os"
+	"regexp"
+	"strings"
+)
+
+// maxLines bounds a file once its loops are written out.
+const maxLines = 1 << 18
+
+// line is a line of a file without its comment.
+type line struct {
+	at   position
+	text string
+}
+
+func (l line) firstWord() string {
+	word, _, _ := strings.Cut(l.text, " ")
+	return word
+}
+
+var (
+	beforeComment = regexp.MustCompile(`^(?:[^"/]|"[^"]*"?|/[^/]|/$)*`)
+	loopWord      = regexp.MustCompile(`'[^']*'|\S+`)
+)
+
+func splitLines(f File) []line {
+	var lines []line
+	for i, text := range strings.Split(strings.TrimPrefix(f.Text, "\ufeff"), "\n") {
+		text = strings.TrimSpace(strings.ReplaceAll(beforeComment.FindString(text), "\t", " "))
+		if text != "" {
+			lines = append(lines, line{position{f.Name, i + 1}, text})
+		}
+	}
+	return lines
+}
+
+// unroller writes out the loops of a file.
+type unroller struct {
+	out   []line
+	steps int
+}
+
+func (u *unroller) unroll(lines []line, values map[string]string) {
+	for len(lines) > 0 {
+		l := substitute(lines[0], values)
+		lines = lines[1:]
+		if u.steps++; u.steps > maxLines {
+			l.at.fail("the loops make more than %d lines", maxLines)
+		}
+		switch l.firstWord() {
+		case "end":
+			l.at.fail("end has no for")
+		case "for":
+			for ; len(lines) > 0 && lines[0].firstWord() == "|"; lines = lines[1:] {
+				l.text += " " + substitute(lines[0], values).text
+			}
+			n := loopLength(l.at, lines)
+			u.loop(l, lines[:n], values)
+			lines = lines[n+1:]
+		default:
+			u.out = append(u.out, l)
+		}
+	}
+}
+
+func substitute(l line, values map[string]string) line {
+	l.text = strings.TrimSpace(os.Expand(l.text, func(name string) string {
+		value, ok := values[name]
+		if !ok && name != "$" {
+			l.at.fail("no loop defines $%s", name)
+		} else if !ok {
+			return "$"
+		}
+		return value
+	}))
+	return l
+}
+
+// loopLength returns how many lines come before the end of the loop that they are in.
+func loopLength(at position, lines []line) int {
+	depth := 0
+	for i, l := range lines {
+		switch l.firstWord() {
+		case "for":
+			depth++
+		case "end":
+			if depth--; depth < 0 {
+				return i
+			}
+		}
+	}
+	at.fail("for has no end")
+	return 0
+}
+
+func (u *unroller) loop(header line, body []line, outer map[string]string) {
+	before, rows, ok := strings.Cut(strings.TrimPrefix(header.text, "for"), " in ")
+	names := strings.Fields(before)
+	if !ok || len(names) == 0 {
+		header.at.fail("expected for NAMES in VALUES | VALUES")
+	}
+	values := map[string]string{}
+	for name, value := range outer {
+		values[name] = value
+	}
+	n := 0
+	for _, word := range append(loopWord.FindAllString(rows, -1), "|") {
+		switch {
+		case word == "|" && n == len(names):
+			u.steps++
+			u.unroll(body, values)
+			n = 0
+		case word == "|" || n == len(names):
+			header.at.fail("each row of this loop needs %d values", len(names))
+		default:
+			values[names[n]] = strings.Trim(word, "'")
+			n++
+		}
+	}
+}

@@ -1,0 +1,143 @@
+package patterns
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/bits"
+	"slices"
+
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/table"
+)
+
+// compareRank orders candidates: the larger, then the cheaper, then the one that may decline or needs more.
+func compareRank(x, y *candidate) int {
+	demands := func(c *candidate) int {
+		n := bits.OnesCount64(uint64(c.Needs.With | c.Needs.Without))
+		if c.declines {
+			n += 64
+		}
+		return n
+	}
+	return cmp.Or(y.size-x.size, x.cost-y.cost, demands(y)-demands(x))
+}
+
+// rank drops the candidates that can never win, stores the others, and builds the decision trees.
+func (b *builder) rank() {
+	ranked := slices.Clone(b.candidates)
+	slices.SortStableFunc(ranked, compareRank)
+	alike, hiddenBy := map[string][]*candidate{}, map[*candidate]*candidate{}
+	for _, c := range ranked {
+		key := fmt.Sprint(c.stage, c.shape)
+		if hiddenBy[c] = b.winnerOver(c, alike[key]); hiddenBy[c] == nil && !c.declines {
+			alike[key] = append(alike[key], c)
+		}
+	}
+	for _, c := range b.candidates {
+		if rule := &b.Rules[c.Rule]; hiddenBy[c] == nil {
+			c.Steps = extend(&b.Steps, c.steps...)
+			c.index = extend(&b.Variants, c.Variant).Start
+			rule.Variants = table.Span{Start: c.index - rule.Variants.Len, Len: rule.Variants.Len + 1}
+		}
+	}
+	for _, c := range b.candidates {
+		if rule := &b.Rules[c.Rule]; rule.Variants.Len == 0 {
+			winner := &b.Rules[hiddenBy[c].Rule]
+			c.at.fail("%s is unreachable: %s, at %s, always wins", rule.Name, winner.Name, winner.Position)
+		}
+	}
+	var byRoot [table.NumStages][dag.NumOps][]*candidate
+	for _, c := range ranked {
+		if hiddenBy[c] == nil {
+			byRoot[c.stage][c.steps[0].Op] = append(byRoot[c.stage][c.steps[0].Op], c)
+		}
+	}
+	tree := treeBuilder{Table: b.Table, built: map[string]int32{}}
+	for stage := range byRoot {
+		for op, candidates := range byRoot[stage] {
+			b.Roots[stage][op] = tree.branch(candidates, []uint16{0})
+		}
+	}
+}
+
+// winnerOver returns the one of some better candidates of c's shape that takes every node that c would.
+func (b *builder) winnerOver(c *candidate, better []*candidate) *candidate {
+	for _, other := range better {
+		covers := other.Needs.With&^c.Needs.With == 0 && other.Needs.Without&^c.Needs.Without == 0
+		overlaps := (other.Needs.With|c.Needs.With)&(other.Needs.Without|c.Needs.Without) == 0
+		for i, step := range c.steps {
+			covers = covers && step.Types&^other.steps[i].Types == 0
+			overlaps = overlaps && step.Types&other.steps[i].Types != 0
+		}
+		if overlaps && other.Rule != c.Rule && compareRank(other, c) == 0 && !(b.Rules[c.Rule].Plain && b.Rules[other.Rule].Plain) {
+			rival := &b.Rules[other.Rule]
+			c.at.fail("%s is ambiguous: %s, at %s, matches the same nodes at the same cost", b.Rules[c.Rule].Name, rival.Name, rival.Position)
+		}
+		if covers {
+			return other
+		}
+	}
+	return nil
+}
+
+// treeBuilder makes decision trees. A tree only narrows the list of candidates, whose steps
+// then decide, so it may stop at any depth.
+type treeBuilder struct {
+	*table.Table
+	built map[string]int32
+}
+
+const maxTreeDepth = 5
+
+// branch returns a tree that sorts out candidates, given the paths that have been tested.
+func (t *treeBuilder) branch(candidates []*candidate, tested []uint16) int32 {
+	if len(candidates) == 0 {
+		return 0
+	}
+	indices, votes := make([]int32, len(candidates)), map[uint16]int{}
+	for i, c := range candidates {
+		indices[i] = c.index
+		for path := range c.ops {
+			if !slices.Contains(tested, path) {
+				votes[path]++
+			}
+		}
+	}
+	var branch table.Branch
+	for _, path := range slices.Sorted(maps.Keys(votes)) {
+		if votes[path] > max(votes[branch.Path], 1) && len(tested) <= maxTreeDepth {
+			branch.Path = path
+		}
+	}
+	key := fmt.Sprint(indices, votes)
+	if id, ok := t.built[key]; ok {
+		return id
+	}
+	if branch.Path == 0 {
+		branch.Items = extend(&t.Leaves, indices...)
+	} else {
+		branch.Items, branch.Otherwise = t.edges(candidates, append(slices.Clip(tested), branch.Path))
+	}
+	t.built[key] = extend(&t.Branches, branch).Start
+	return t.built[key]
+}
+
+// edges splits candidates by the operation at the last of the tested paths.
+func (t *treeBuilder) edges(candidates []*candidate, tested []uint16) (table.Span, int32) {
+	path := tested[len(tested)-1]
+	allowing := func(op dag.Op) int32 {
+		return t.branch(slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool {
+			return c.ops[path] != op && c.ops[path] != dag.NoOp
+		}), tested)
+	}
+	var edges []table.Edge
+	for _, c := range candidates {
+		op := c.ops[path]
+		if op != dag.NoOp && !slices.ContainsFunc(edges, func(e table.Edge) bool { return e.Op == op }) {
+			edges = append(edges, table.Edge{Op: op, To: allowing(op)})
+		}
+	}
+	otherwise := allowing(dag.NoOp)
+	return extend(&t.Edges, edges...), otherwise
+}
