@@ -1,0 +1,16 @@
+package dag
+
+// Offset splits an address into a base and a constant, which may be 0.
+func (g *Graph) Offset(address SDValue) (base SDValue, offset int64) {
+	if n := &g.Nodes[address]; n.Op == Add && g.Nodes[n.Args[1]].Op == Const {
+		return n.Args[0], g.Nodes[n.Args[1]].Imm
+	}
+	return address, 0
+}
+
+// Distance returns by how many bytes one address is past another, if they have the same base.
+func (g *Graph) Distance(from, to SDValue) (bytes int64, related bool) {
+	fromBase, fromOffset := g.Offset(from)
+	toBase, toOffset := g.Offset(to)
+	return g.Nodes[to].Type.Wrap(toOffset - fromOffset), fromBase == toBase
+}
