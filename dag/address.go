@@ -1,5 +1,7 @@
 package dag
 
+import "math/bits"
+
 // Offset splits an address into a base and a constant, which may be 0.
 func (g *Graph) Offset(address SDValue) (base SDValue, offset int64) {
 	if n := &g.Nodes[address]; n.Op == Add && g.Nodes[n.Args[1]].Op == Const {
@@ -13,4 +15,13 @@ func (g *Graph) Distance(from, to SDValue) (bytes int64, related bool) {
 	fromBase, fromOffset := g.Offset(from)
 	toBase, toOffset := g.Offset(to)
 	return g.Nodes[to].Type.Wrap(toOffset - fromOffset), fromBase == toBase
+}
+
+// MovedAccess returns the Access of the load or store n, with what is left of its alignment at another address.
+func (g *Graph) MovedAccess(n *SDNode, address SDValue) Access {
+	moved := n.Imm &^ AlignMask
+	if distance, related := g.Distance(n.Address(), address); related {
+		moved |= min(n.Imm&AlignMask, int64(bits.TrailingZeros64(uint64(distance))))
+	}
+	return moved
 }

@@ -147,6 +147,8 @@ func (g *Graph) foldResize(n *SDNode) SDValue {
 	}
 	if x.Type > n.Type {
 		n.Op = Trunc
+	} else if n.Op == Trunc {
+		n.Op = AnyExt
 	}
 	switch {
 	case x.Op == Const && (n.Op != ZExt || x.Imm >= 0):

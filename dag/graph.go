@@ -277,12 +277,12 @@ func (g *Graph) Sweep(r Rewriter) bool {
 				m := *n
 				m.Args, m.Chain = args, chain
 				w = g.Make(&m)
-				g.Nodes[w].Uses += uses
+				g.takeOver(w, &m, uses)
 			}
 		}
 		result := r.Rewrite(w)
 		if result != w {
-			g.Nodes[result].Uses += uses
+			g.takeOver(result, &g.Nodes[w], uses)
 		}
 		g.Nodes[v].forward = result
 		changed = changed || result != v
@@ -295,4 +295,16 @@ func (g *Graph) Sweep(r Rewriter) bool {
 		g.Count()
 	}
 	return changed
+}
+
+// takeOver gives v the uses of the node that it replaces. Often v was a near operand
+// of that node, and loses a user with it.
+func (g *Graph) takeOver(v SDValue, old *SDNode, uses int32) {
+	for _, arg := range old.Args {
+		if n := &g.Nodes[arg]; arg == v || n.Uses == 1 && n.Args[0] == v {
+			uses--
+			break
+		}
+	}
+	g.Nodes[v].Uses += uses
 }

@@ -73,6 +73,15 @@ func (g *Graph) knownParts(n *SDNode, width int) (zeros, ones uint64, signs int)
 		return within(0, x.length(width)-max(bits.Len64(y.Ones)-1, 0)), 0, 0
 	case URem, UMin:
 		return within(0, min(x.length(width), y.length(width))), 0, 0
+	case SRem:
+		return within(0, x.length(width)), 0, int(max(x.Signs, y.Signs))
+	case BSwap:
+		return bits.ReverseBytes64(x.Zeros) >> (64 - width), bits.ReverseBytes64(x.Ones) >> (64 - width), 0
+	case Fshl:
+		if k := &g.Nodes[n.Args[2]]; k.Op == Const && uint64(k.Imm) < uint64(width) {
+			rest := int64(width) - k.Imm
+			return x.Zeros<<k.Imm | y.Zeros>>rest, x.Ones<<k.Imm | y.Ones>>rest, 0
+		}
 	case And:
 		return x.Zeros | y.Zeros, x.Ones & y.Ones, least
 	case Or:

@@ -140,6 +140,9 @@ func (c *candidate) checkUses(step *table.Step, v *value, isRoot bool) {
 		step.Checks |= table.CheckOnce
 	}
 	if !v.op.IsLoad() && !v.op.IsStore() {
+		if isRoot && v.op == dag.BrCond && c.stage != table.Select {
+			c.Memory = int8(step.Slot) // a new branch takes the chain of the old
+		}
 		return
 	}
 	if c.Memory < 0 {

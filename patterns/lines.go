@@ -106,7 +106,7 @@ func (u *unroller) loop(header line, body []line, outer map[string]string) {
 		values[name] = value
 	}
 	n := 0
-	for _, word := range append(loopWord.FindAllString(rows, -1), "|") {
+	for _, word := range append(loopWord.FindAllString(strings.TrimPrefix(strings.TrimSpace(rows), "|"), -1), "|") {
 		switch {
 		case word == "|" && n == len(names):
 			u.steps++

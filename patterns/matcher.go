@@ -118,9 +118,7 @@ func (m *Matcher) Make(id table.TermID, inner dag.Rewriter) dag.SDValue {
 	}
 	if n.Op.HasChain() {
 		old := m.Graph.At(m.memory)
-		if n.Chain, n.Imm = old.Chain, old.Imm; n.Address() != old.Address() {
-			n.Imm &^= dag.AlignMask
-		}
+		n.Chain, n.Imm = old.Chain, m.Graph.MovedAccess(old, n.Address())
 	}
 	v := m.Graph.Make(&n)
 	if inner != nil {
@@ -174,7 +172,7 @@ func (a *Applier) Apply(t *table.Table, stage table.Stage, v dag.SDValue, inner 
 		return 0
 	}
 	m := &a.matchers[a.depth]
-	if m.Table != t || m.Setting != a.Setting {
+	if m.Table != t || m.Graph != a.Graph || m.Setting != a.Setting {
 		m.Use(t, a.Graph, a.Setting)
 	}
 	for _, i := range candidates {

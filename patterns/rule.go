@@ -210,7 +210,7 @@ func orders(v *value) []*value {
 	if !v.op.Info().Commutes || v.anyArgs {
 		return all
 	}
-	isConst := func(v *value) bool { return v.isConstant() || v.op == dag.Const }
+	isConst := func(v *value) bool { return v.bound.isNumber || v.op == dag.Const }
 	var both []*value
 	for _, order := range all {
 		swapped := *order
