@@ -1,6 +1,7 @@
 package dagtest
 
 import (
+	"fmt"
 	"math/big"
 	"slices"
 
@@ -37,6 +38,9 @@ func (r *run) addresses(n *dag.SDNode, t dag.Type) []uint64 {
 	start := r.values[n.Address()]
 	if start == nil {
 		r.Undefined, start = true, zero
+	}
+	if align := uint64(1) << (n.Imm & dag.AlignMask); start.Uint64()%align != 0 && r.Fault == nil {
+		r.Fault = fmt.Errorf("a %v at %#x claims to be aligned to %d bytes", n.Op, start, align)
 	}
 	all := make([]uint64, (n.Op.MemoryBits(t)+7)/8)
 	for i := range all {

@@ -36,7 +36,7 @@ type Outcome struct {
 	// Undefined is set if an address or a branch's condition was poison.
 	Undefined bool
 
-	// Fault is the first claim of a node's Known that the run found false.
+	// Fault is the first claim of known bits or of alignment that the run found false.
 	Fault error
 }
 
