@@ -181,7 +181,7 @@ func (g *Graph) foldPart(n *SDNode) SDValue {
 		return g.Undef(n.Type)
 	case x.Op == Const:
 		return g.Const(n.Type, x.Imm>>min(shift, 63))
-	case x.Op == WideConst:
+	case x.Op == WideConst && shift < int64(x.Type) && shift%64+int64(n.Type) <= 64: // within one word
 		return g.Const(n.Type, int64(g.Words(v)[shift/64])>>(shift%64))
 	case i == 0:
 		return g.Unary(AnyExt, n.Type, v)
