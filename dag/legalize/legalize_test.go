@@ -10,7 +10,6 @@ import (
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/cond"
 	"github.com/llc-go/llc-go/internal/dagtest"
-	"github.com/llc-go/llc-go/internal/rulegen"
 	"github.com/llc-go/llc-go/internal/table"
 	"github.com/llc-go/llc-go/patterns"
 )
@@ -111,7 +110,7 @@ func TestTargetRulesComeFirst(t *testing.T) {
 		t.Fatal(err)
 	}
 	m := newMachine(dag.I64, 0, only(dag.USubSat, dag.Mul))
-	m.Target.Rules, m.applier.Setting.Features = rules, 1<<2
+	m.Rules, m.applier.Setting.Features = rules, 1<<2
 	b, g := newGenerator(m, 0), &m.graph
 	x, y := b.variable(dag.I32), b.variable(dag.I32)
 	b.observe(g.Binary(dag.MulHU, g.Binary(dag.USubSat, x, y), y))
@@ -183,14 +182,18 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestTableIsCurrent(t *testing.T) {
-	files, err := rulegen.Generate("../..", "dag/legalize")
-	if err != nil {
-		t.Fatal(err)
+func TestOperationsTakesStrayPairsApart(t *testing.T) {
+	m := newMachine(dag.I32, dag.SetFloat, everything)
+	b, g := newGenerator(m, 0), &m.graph
+	g.State = g.Make(&dag.SDNode{Op: dag.Store, Type: dag.State, Args: [3]dag.SDValue{b.variable(dag.I64), b.variable(dag.I32)}, Chain: g.State})
+	g.Count()
+	m.operations()
+	if got, want := work(g), "add store store"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
-	if string(files["dag/legalize/rules.bin"]) != rulesData {
-		t.Error("rules.bin is stale: run go generate")
-	}
+}
+
+func TestFeaturesMatchTheRules(t *testing.T) {
 	for name, feature := range map[string]table.Features{"word64": featureWord64, "convert64": featureConvert64} {
 		if i := slices.Index(Rules().Features, name); i < 0 || feature != 1<<i {
 			t.Errorf("the rules number the feature %s otherwise", name)

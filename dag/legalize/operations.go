@@ -13,8 +13,10 @@ const (
 )
 
 // Operations replaces each operation that the target cannot select. The graph
-// must be counted and have only legal types; it is counted afterwards.
+// must be counted, and is afterwards.
 func (l *Legalizer) Operations(a *patterns.Applier, t *Target, lib Library) {
+	// Types leaves an i64 between an f64 and its halves, and a combine may have given it other users since.
+	l.Types(a, t, lib)
 	l.start(a, t, lib)
 	l.generic = *l.setting
 	l.generic.Features = 0
