@@ -49,7 +49,7 @@ func (c *candidate) weigh(s *scope, pattern, result *value) {
 		c.Needs.With, c.Needs.Without = c.Needs.With|v.record.Needs.With, c.Needs.Without|v.record.Needs.Without
 		c.declines = c.declines || v.record.Where != 0
 		for i, input := range v.record.arguments() {
-			c.declines = c.declines || !s.alwaysFits(v.operands[i], input.Kind)
+			c.declines = !s.alwaysFits(v.operands[i], input.Kind) || c.declines
 		}
 	})
 	if c.Needs.With&c.Needs.Without != 0 {
@@ -63,11 +63,15 @@ func (s *scope) alwaysFits(v *value, id table.KindID) bool {
 	}
 	kind := s.Kinds[id]
 	if k, isLiteral := v.literal(); isLiteral && kind.Sort == table.Imm {
-		env := table.Env{Terms: s.Terms, Setting: &table.Setting{}, Values: [table.MaxSlots]int64{k}}
-		if !env.Holds(kind.Guard) {
+		fits := func(features table.Features) bool {
+			env := table.Env{Terms: s.Terms, Setting: &table.Setting{Features: features}, Values: [table.MaxSlots]int64{k}}
+			return env.Holds(kind.Guard)
+		}
+		withNone, withAll := fits(0), fits(^table.Features(0))
+		if !withNone && !withAll {
 			v.at.fail("%d does not fit %s", k, kind.Name)
 		}
-		return true
+		return withNone && withAll
 	}
 	return v.record != nil || s.takesAll(kind) || kind.Sort == table.Imm && kind.Guard == 0 && (v.isConstant() || v.bound != nil && v.bound.isNumber)
 }
@@ -87,7 +91,7 @@ func (c *candidate) setSteps(pattern *value, implied []*typeVar) {
 		if step.Test != table.Same {
 			c.checkType(&step, v, seen, implied)
 		}
-		if depth > 0 && (step.Test != table.Any && step.Types != dag.SetCond || step.Test == table.Equals) || step.Promises != 0 {
+		if depth > 0 && (step.Test != table.Any && step.Types != dag.SetCond || step.Test == table.Equals) || step.Promises != 0 || v.once {
 			c.Total = false
 		}
 		if step.Op != dag.NoOp && depth <= maxPathDepth {

@@ -1,13 +1,18 @@
 package patterns
 
 import (
+	"maps"
 	"os"
 	"regexp"
 	"strings"
 )
 
-// maxLines bounds a file once its loops are written out.
-const maxLines = 1 << 18
+// These bound a file once its loops are written out.
+const (
+	maxLines     = 1 << 18
+	maxBytes     = 1 << 24
+	maxLoopDepth = 16
+)
 
 // line is a line of a file without its comment.
 type line struct {
@@ -38,13 +43,13 @@ func splitLines(f File) []line {
 
 // unroller writes out the loops of a file.
 type unroller struct {
-	out   []line
-	steps int
+	out                 []line
+	steps, bytes, depth int
 }
 
 func (u *unroller) unroll(lines []line, values map[string]string) {
 	for len(lines) > 0 {
-		l := substitute(lines[0], values)
+		l := u.substitute(lines[0], values)
 		lines = lines[1:]
 		if u.steps++; u.steps > maxLines {
 			l.at.fail("the loops make more than %d lines", maxLines)
@@ -53,9 +58,11 @@ func (u *unroller) unroll(lines []line, values map[string]string) {
 		case "end":
 			l.at.fail("end has no for")
 		case "for":
+			header := []string{l.text}
 			for ; len(lines) > 0 && lines[0].firstWord() == "|"; lines = lines[1:] {
-				l.text += " " + substitute(lines[0], values).text
+				header = append(header, u.substitute(lines[0], values).text)
 			}
+			l.text = strings.Join(header, " ")
 			n := loopLength(l.at, lines)
 			u.loop(l, lines[:n], values)
 			lines = lines[n+1:]
@@ -65,7 +72,13 @@ func (u *unroller) unroll(lines []line, values map[string]string) {
 	}
 }
 
-func substitute(l line, values map[string]string) line {
+func (u *unroller) substitute(l line, values map[string]string) line {
+	grow := func(text string) {
+		if u.bytes += len(text); u.bytes > maxBytes {
+			l.at.fail("the file has more than %d bytes once its loops are written out", maxBytes)
+		}
+	}
+	grow(l.text)
 	l.text = strings.TrimSpace(os.Expand(l.text, func(name string) string {
 		value, ok := values[name]
 		if !ok && name != "$" {
@@ -73,6 +86,7 @@ func substitute(l line, values map[string]string) line {
 		} else if !ok {
 			return "$"
 		}
+		grow(value)
 		return value
 	}))
 	return l
@@ -101,10 +115,12 @@ func (u *unroller) loop(header line, body []line, outer map[string]string) {
 	if !ok || len(names) == 0 {
 		header.at.fail("expected for NAMES in VALUES | VALUES")
 	}
-	values := map[string]string{}
-	for name, value := range outer {
-		values[name] = value
+	if u.depth++; u.depth > maxLoopDepth {
+		header.at.fail("loops are nested more than %d deep", maxLoopDepth)
 	}
+	defer func() { u.depth-- }()
+	values := map[string]string{}
+	maps.Copy(values, outer)
 	n := 0
 	for _, word := range append(loopWord.FindAllString(strings.TrimPrefix(strings.TrimSpace(rows), "|"), -1), "|") {
 		switch {

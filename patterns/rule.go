@@ -84,6 +84,10 @@ func (b *builder) plainClause(rec *record, meaning *term) (clause, bool) {
 			t.kind = constantTerm
 		}
 	})
+	// A pattern would let a given input be anything.
+	if slices.ContainsFunc(rec.operands[rec.NumOutputs:], func(o table.Operand) bool { return o.Term != 0 && named[o.Name] }) {
+		return c, false
+	}
 	for _, o := range inputs {
 		if !named[o.Name] {
 			return c, false

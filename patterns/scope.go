@@ -107,6 +107,13 @@ func (s *scope) guard(x *expr) table.TermID {
 	return s.add(s.number(x))
 }
 
+// checkNumber finds the faults of an expression while the names after it are still unbound.
+func (s *scope) checkNumber(x *expr) {
+	before := len(s.Terms)
+	s.number(x)
+	s.Terms = s.Terms[:before]
+}
+
 func (s *scope) number(x *expr) table.Term {
 	switch code, isCond := condNames[x.name]; {
 	case x.isCall:
@@ -142,6 +149,11 @@ func (s *scope) call(x *expr) table.Term {
 				arg.at.fail("%s is not an operation", arg.name)
 			}
 		case f >= table.Unsigned && f <= table.IsAddress:
+			if arg.isCall || arg.name == "" {
+				arg.at.fail("%s takes a name", x.name)
+			} else if f == table.Unsigned && !s.lookup(arg.at, arg.name).isNumber {
+				arg.at.fail("%s is not a constant", arg.name)
+			}
 			args[i] = table.Term{Kind: table.Read, Slot: s.lookup(arg.at, arg.name).slot}
 		default:
 			args[i] = s.number(arg)

@@ -43,7 +43,7 @@ func (v *value) applySuffixes() {
 			types |= typeNames[name]
 		case promiseNamed(name) != 0 && v.op != dag.NoOp:
 			v.promises |= promiseNamed(name)
-		case v.record == nil || v.record.operands[v.output].Name != name:
+		case v.record == nil || v.record.NumOutputs == 0 || v.record.operands[v.output].Name != name:
 			v.at.fail("%s cannot have the suffix %s", v.describe(), name)
 		}
 	}
@@ -107,6 +107,8 @@ func (s *scope) result(t *term, _ dag.TypeSet) *value {
 		} else if !v.bound.isNumber {
 			t.at.fail("%s has no value here", t.name)
 		}
+	case computedTerm:
+		s.checkNumber(t.value)
 	case nodeTerm:
 		if v.record = s.insts[t.head]; v.record != nil && s.context == inRule {
 			s.machine(v)
