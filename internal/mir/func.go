@@ -65,6 +65,13 @@ type Frame struct {
 	Realign      uint8 // log2 of the alignment that the prologue must establish, or 0
 	NoRedZone    bool
 
+	// VarArgs is where the prologue stores the argument registers that no parameter
+	// names, on a target that keeps them apart from the stack arguments.
+	VarArgs struct {
+		Area         Ref // a slot, or 0
+		Ints, Floats int // registers that parameters take
+	}
+
 	// ReturnsTwice is set if a callee may return twice, as setjmp does. Then no
 	// two virtual registers share a spill slot.
 	ReturnsTwice bool

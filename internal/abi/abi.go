@@ -1,0 +1,110 @@
+// Package abi is how the DAG builder asks a target where arguments and results go.
+package abi
+
+import (
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/cond"
+	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+// Scalar is an argument or a result, or one leaf of one that is an aggregate.
+// A pointer is an integer here, and a vector of 64 bits is a double.
+type Scalar struct {
+	Type    dag.Type
+	Attrs   ir.ParamAttrs
+	Whole   ir.Type // the IR type of the argument that it is part of; Void in a library call
+	Align   uint8   // log2 of that argument's alignment
+	Leaves  int32   // in that argument, if this is the first of them; or else 0
+	Unnamed bool    // it is among the variadic arguments
+}
+
+// NoScalar is the Scalar of a Part that passes the constant Offset.
+const NoScalar = -1
+
+// Part is a register or a piece of the stack that holds some of a scalar.
+//
+// A byval scalar stands for the bytes that it points to. A caller passes word Index of
+// them in each register part, and all from word Index on in a last, stack part. A callee
+// gets just one part, the Offset at which its prologue leaves them whole.
+type Part struct {
+	Scalar int32
+	Index  int32    // which piece of the scalar, counted in the width of Type
+	Type   dag.Type // a legal one
+	Reg    mir.Reg  // or NoReg for the stack
+	Offset int64    // from the stack pointer at the call
+
+	Extend  dag.Op // ZExt or SExt if the sender must fill the bits above the scalar, or else NoOp
+	Trusted bool   // the receiver may rely on that
+}
+
+// List is the arguments or the results of a call.
+type List struct {
+	Conv     ir.CallConv
+	Variadic bool
+	Callee   *mir.Func // the function whose own parameters these are, or nil
+	Types    *ir.Types
+	Scalars  []Scalar
+
+	// The convention fills in the rest. Parts are in the order of their scalars and indices.
+	Parts        []Part
+	Stack        int64 // bytes of arguments on the stack
+	Ints, Floats int   // registers taken
+}
+
+// Memory lets a convention read and write a va_list. Each access is aligned to its size.
+type Memory interface {
+	Graph() *dag.Graph
+	Load(t dag.Type, base dag.SDValue, offset int64) dag.SDValue
+	Store(v, base dag.SDValue, offset int64)
+	SlotAddress(slot int) dag.SDValue
+}
+
+// Convention is a target's calling conventions.
+type Convention interface {
+	// Arguments places arguments. For a callee it also notes in the frame what the prologue must store.
+	Arguments(l *List)
+
+	// Results places results in registers, and reports whether they fit.
+	Results(l *List) bool
+
+	// StartVarArgs fills the va_list at an address, in the function with the given parameters.
+	StartVarArgs(m Memory, params *List, list dag.SDValue)
+
+	// NextVarArg advances a va_list, and returns the address of the argument that it passed.
+	NextVarArg(m Memory, list dag.SDValue, t dag.Type) dag.SDValue
+}
+
+// Routine is a library function that stands in for an operation.
+type Routine struct {
+	Name   string
+	Conv   ir.CallConv
+	Second bool      // it returns two values, of which the second is wanted
+	Test   cond.Code // for a comparison: how its result compares with 0 if the test holds
+}
+
+// Extension returns the operation that a parameter's attributes ask for, or NoOp.
+func Extension(attrs ir.ParamAttrs) dag.Op {
+	switch {
+	case attrs.Flags&ir.ZeroExt != 0:
+		return dag.ZExt
+	case attrs.Flags&ir.SignExt != 0:
+		return dag.SExt
+	}
+	return dag.NoOp
+}
+
+// AlignUp rounds n up to a multiple of a power of two.
+func AlignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
+
+// NextInArray is NextVarArg for a va_list that is one pointer into an array of words,
+// in which an argument of two words is aligned to its size.
+func NextInArray(m Memory, list dag.SDValue, t, word dag.Type) dag.SDValue {
+	g, size := m.Graph(), AlignUp(int64(t.Bits()), int64(word))/8
+	address := m.Load(word, list, 0)
+	if align := int64(word) / 4; size >= align {
+		address = g.WithConst(dag.And, g.WithConst(dag.Add, address, align-1), -align)
+	}
+	m.Store(g.WithConst(dag.Add, address, size), list, 0)
+	return address
+}

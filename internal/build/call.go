@@ -1,0 +1,186 @@
+package build
+
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/abi"
+	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+func (b *Builder) pushCall() *callState {
+	b.callDepth++
+	return &b.calls[b.callDepth-1]
+}
+
+// describeCall places the arguments and results of a call.
+func (b *Builder) describeCall(c *callState, in *ir.Inst) {
+	site, args := &b.f.Calls[in.Imm], b.f.Args(in)
+	b.describeResult(c, site.Conv, site.Variadic, in.Type, site.Result)
+	for i, arg := range args[:len(args)-1] {
+		b.describe(&c.args, b.f.Def(arg).Type, b.f.ArgAttrs[int(site.Params.Start)+i], i >= int(site.Fixed))
+	}
+	b.Convention.Arguments(&c.args)
+	if c.args.Stack > maxFrame/32 {
+		b.refuse("the arguments are past the limit of %d MiB", maxFrame/32>>20)
+	}
+}
+
+// resultRoom gives a call whose results are demoted a slot for them, as its first argument.
+func (b *Builder) resultRoom(c *callState, size int64) {
+	if c.demoted {
+		c.values = append(c.values, b.slotAddress(b.out.NewSlot(mir.Slot{Size: size, Align: b.StackAlign})))
+	}
+}
+
+func (b *Builder) call(in *ir.Inst, tail bool) []dag.SDValue {
+	c, args := b.pushCall(), b.f.Args(in)
+	b.describeCall(c, in)
+	if c.demoted {
+		b.resultRoom(c, b.f.Types.Size(in.Type))
+	}
+	for _, arg := range args[:len(args)-1] {
+		c.values = b.flatten(c.values, b.f.Def(arg).Type, b.value(arg))
+	}
+	n := dag.SDNode{Op: dag.Call}
+	if callee := b.f.Def(args[len(args)-1]); callee.Op == ir.GlobalAddr {
+		n.Ref = mir.MakeRef(mir.RefGlobal, int(callee.Imm))
+	} else {
+		n.Args[1] = b.scalar(args[len(args)-1])
+	}
+	if b.f.Calls[in.Imm].Attrs&ir.Cold != 0 {
+		b.out.Blocks[b.block].Cold = true
+	}
+	if tail {
+		n.Op = dag.TailCall
+	}
+	call := b.makeCall(c, n)
+	switch {
+	case tail:
+		return nil
+	case c.demoted:
+		return b.loadValue(in.Type, c.values[0], int64(b.StackAlign), false)
+	}
+	pieces, _ := b.unflatten(in.Type, b.receive(&c.results, call))
+	return pieces
+}
+
+// makeCall passes the arguments of the call last pushed, makes it and pops it.
+func (b *Builder) makeCall(c *callState, n dag.SDNode) dag.SDValue {
+	b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, c.args.Stack)
+	n.Args[0] = b.send(&c.args, c.values)
+	b.callDepth--
+	if n.Op == dag.PureCall {
+		n.Type = dag.List
+		return b.g.Make(&n)
+	}
+	return b.effect(n)
+}
+
+func (b *Builder) extern(name string) mir.Ref {
+	ref, ok := b.externs[name]
+	if !ok {
+		if b.externs == nil {
+			b.externs = map[string]mir.Ref{}
+		}
+		ref = mir.MakeRef(mir.RefExtern, len(b.out.Externs))
+		b.externs[name], b.out.Externs = ref, append(b.out.Externs, name)
+	}
+	return ref
+}
+
+// callExtern calls a C function that may use memory. t is the type of its result, or 0.
+func (b *Builder) callExtern(name string, t dag.Type, args ...dag.SDValue) dag.SDValue {
+	return b.callRoutine(dag.Call, abi.Routine{Name: name}, t, args)
+}
+
+// callPure calls a C function of its arguments alone.
+func (b *Builder) callPure(name string, t dag.Type, args ...dag.SDValue) dag.SDValue {
+	return b.callRoutine(dag.PureCall, abi.Routine{Name: name}, t, args)
+}
+
+func (b *Builder) callRoutine(op dag.Op, r abi.Routine, t dag.Type, args []dag.SDValue) dag.SDValue {
+	scalar := func(t dag.Type) abi.Scalar {
+		s := abi.Scalar{Type: t, Align: uint8(min(naturalAccess(t), int64(b.StackAlign))), Leaves: 1}
+		if t == dag.I32 {
+			s.Attrs.Flags = ir.SignExt // as a C int is
+		}
+		return s
+	}
+	c, start := b.pushCall(), len(b.pieces)
+	b.resetList(&c.results, r.Conv, false)
+	if t != 0 {
+		c.results.Scalars = append(c.results.Scalars, scalar(t))
+	}
+	if r.Second {
+		c.results.Scalars = append(c.results.Scalars, scalar(t))
+	}
+	b.placeResults(c)
+	b.resultRoom(c, int64(t.Bits())/8)
+	for _, v := range args {
+		c.args.Scalars, c.values = append(c.args.Scalars, scalar(b.g.TypeOf(v))), append(c.values, v)
+	}
+	b.Convention.Arguments(&c.args)
+	call := b.makeCall(c, dag.SDNode{Op: op, Ref: b.extern(r.Name)})
+	switch {
+	case c.demoted:
+		return b.load(t, c.values[0], 0, int64(b.StackAlign), false)
+	case t == 0:
+		return 0
+	}
+	results := b.receive(&c.results, call)
+	b.pieces = b.pieces[:start]
+	return results[len(results)-1]
+}
+
+// tailCall builds a call as a jump if it can be one, and reports whether it did.
+func (b *Builder) tailCall(v ir.Value) bool {
+	in := &b.f.Insts[v]
+	site := &b.f.Calls[in.Imm]
+	wanted := site.Tail == ir.Tail && b.options.Optimize && b.sig.Attrs&ir.DisableTailCalls == 0 && !b.out.Frame.ReturnsTwice
+	if (wanted || site.Tail == ir.MustTail) && b.isReturned(v) && b.canJump(in, site) {
+		b.call(in, true)
+		return true
+	}
+	if site.Tail == ir.MustTail {
+		b.refuse("musttail is not supported with variadic, sret or stack arguments")
+	}
+	return false
+}
+
+// isReturned reports whether the function does nothing after an instruction but return its value, or none.
+func (b *Builder) isReturned(v ir.Value) bool {
+	next := func(i ir.Value) *ir.Inst {
+		for b.values[i].flags&dead != 0 || b.f.Insts[i].Op == ir.Phi {
+			i++
+		}
+		return &b.f.Insts[i]
+	}
+	exit := next(v + 1)
+	if exit.Op == ir.Br {
+		target := b.f.Blocks[b.f.Successors(b.irBlock)[0].To].Insts
+		if target.Len > maxReturnBlock {
+			return false
+		}
+		exit = next(ir.Value(target.Start))
+	}
+	if exit.Op != ir.Ret {
+		return false
+	}
+	args := b.f.Args(exit)
+	return len(args) == 0 || args[0] == v || slices.Contains(b.phiInputs(b.irBlock), phiInput{args[0], v})
+}
+
+// maxReturnBlock bounds the search for a return after a jump.
+const maxReturnBlock = 8
+
+func (b *Builder) canJump(in *ir.Inst, site *ir.CallSite) bool {
+	if b.hidden != none || b.sig.Variadic && site.Tail == ir.MustTail {
+		return false
+	}
+	c, own := &b.calls[0], &b.calls[1]
+	b.describeCall(c, in)
+	b.describeResult(own, b.sig.Conv, b.sig.Variadic, b.sig.Result, b.sig.ResultAttrs)
+	return !c.demoted && c.args.Stack == 0 && (b.sig.Result == ir.Void || slices.Equal(c.results.Parts, own.results.Parts))
+}

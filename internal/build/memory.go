@@ -1,0 +1,200 @@
+package build
+
+import (
+	"math/bits"
+
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/ir"
+)
+
+func accessOf(in *ir.Inst) dag.Access {
+	if in.Flags&ir.Volatile != 0 {
+		return dag.Access(in.Align) | dag.Volatile
+	}
+	return dag.Access(in.Align)
+}
+
+// accessAt returns what is left of an access's alignment at an offset.
+func accessAt(access dag.Access, offset int64) dag.Access {
+	return access&^dag.AlignMask | min(access&dag.AlignMask, int64(bits.TrailingZeros64(uint64(offset))))
+}
+
+// effect adds a side effect to the block.
+func (b *Builder) effect(n dag.SDNode) dag.SDValue {
+	n.Type, n.Chain = dag.State, b.g.State
+	b.g.State = b.g.Make(&n)
+	return b.g.State
+}
+
+// load reads a scalar. A byte or a half is read as a word that is extended, by its sign if signed.
+func (b *Builder) load(t dag.Type, base dag.SDValue, offset int64, access dag.Access, signed bool) dag.SDValue {
+	n := dag.SDNode{Op: dag.Load, Type: t, Args: [3]dag.SDValue{b.offset(base, offset)}, Chain: b.g.State, Imm: accessAt(access, offset)}
+	if t == dag.I8 || t == dag.I16 {
+		if n.Op, n.Type = dag.ZLoad8+dag.Op(t/16), dag.I32; signed {
+			n.Op += dag.SLoad8 - dag.ZLoad8
+		}
+	}
+	v := b.g.Make(&n)
+	if access&dag.Volatile != 0 {
+		b.effect(dag.SDNode{Op: dag.After, Args: [3]dag.SDValue{v}})
+	}
+	if n.Type != t {
+		return b.g.Unary(dag.Trunc, t, v)
+	}
+	return v
+}
+
+func (b *Builder) store(v, base dag.SDValue, offset int64, access dag.Access) {
+	op := dag.Store
+	if b.g.At(v).Op == dag.Undef && access&dag.Volatile == 0 {
+		return
+	}
+	if t := b.g.TypeOf(v); t == dag.I8 || t == dag.I16 {
+		op, v = dag.Store8+dag.Op(t/16), b.g.Unary(dag.AnyExt, dag.I32, v)
+	}
+	b.effect(dag.SDNode{Op: op, Args: [3]dag.SDValue{v, b.offset(base, offset)}, Imm: accessAt(access, offset)})
+}
+
+// isPacked reports whether t is a vector whose lanes do not each start at a byte.
+func isPacked(t ir.Type) bool { return t.Lanes() != 0 && t.Kind() == ir.KindInt && t.IntBits()%8 != 0 }
+
+func (b *Builder) loadValue(t ir.Type, address dag.SDValue, access dag.Access, signed bool) []dag.SDValue {
+	if !t.IsAggregate() && t.Lanes() == 0 {
+		return b.one(b.load(b.scalarType(t), address, 0, access, signed))
+	}
+	start := len(b.pieces)
+	for _, leaf := range b.leavesOf(t) {
+		lane := b.scalarType(leaf.Type)
+		if isPacked(leaf.Type) {
+			b.unpack(b.load(b.packedType(lane, leaf.Type.Lanes()), address, leaf.Offset, access, false), leaf.Type)
+			continue
+		}
+		for i := range max(leaf.Type.Lanes(), 1) {
+			b.one(b.load(lane, address, leaf.Offset+int64(i*lane.Bits()/8), access, signed))
+		}
+	}
+	return b.pieces[start:]
+}
+
+func (b *Builder) storeValue(t ir.Type, pieces []dag.SDValue, address dag.SDValue, access dag.Access) {
+	if !t.IsAggregate() && t.Lanes() == 0 {
+		b.store(pieces[0], address, 0, access)
+		return
+	}
+	for _, leaf := range b.leavesOf(t) {
+		lanes := pieces[:max(leaf.Type.Lanes(), 1)]
+		if pieces = pieces[len(lanes):]; isPacked(leaf.Type) {
+			b.store(b.pack(lanes), address, leaf.Offset, access)
+			continue
+		}
+		for i, v := range lanes {
+			b.store(v, address, leaf.Offset+int64(i*b.g.TypeOf(v).Bits()/8), access)
+		}
+	}
+}
+
+// chunks splits a run of bytes into accesses. The last may overlap the one before.
+type chunks struct {
+	size, width int64
+	overlap     bool
+}
+
+func (b *Builder) chunksOf(size int64, access dag.Access) chunks {
+	c := chunks{size: size, width: int64(b.Word) / 8, overlap: b.Unaligned && access&dag.Volatile == 0}
+	if !b.Unaligned {
+		c.width = min(c.width, 1<<(access&dag.AlignMask))
+	}
+	return c
+}
+
+// next returns the access that covers the byte at an offset.
+func (c chunks) next(offset int64) (start int64, t dag.Type) {
+	left := c.size - offset
+	width := min(c.width, 1<<(bits.Len64(uint64(left))-1))
+	if c.overlap && offset > 0 && width < left && width < c.width {
+		return c.size - 2*width, dag.Type(16 * width)
+	}
+	return offset, dag.Type(8 * width)
+}
+
+// inlineSize returns the length of a copy or a fill, if that is short enough to be done in line.
+func (b *Builder) inlineSize(length dag.SDValue, access dag.Access) (chunks, bool) {
+	size, isConst := b.g.ConstOf(length)
+	c, limit := b.chunksOf(size, access), int64(b.MaxInlineMoves)
+	if b.out.OptSize {
+		limit /= 2
+	}
+	return c, isConst && size >= 0 && size <= limit*c.width
+}
+
+// copyBytes copies memory. If the two ranges may overlap, it reads all before it writes any.
+func (b *Builder) copyBytes(to, from, length dag.SDValue, access dag.Access, mayOverlap bool) {
+	length = b.g.Unary(dag.ZExt, b.Word, length)
+	c, inline := b.inlineSize(length, access)
+	if name := "memcpy"; !inline {
+		if mayOverlap {
+			name = "memmove"
+		}
+		b.callExtern(name, 0, to, from, length)
+		return
+	}
+	first := len(b.pieces)
+	for offset := int64(0); offset < c.size; {
+		start, t := c.next(offset)
+		if v := b.load(t, from, start, access, false); mayOverlap {
+			b.one(v)
+		} else {
+			b.store(v, to, start, access)
+		}
+		offset = start + int64(t)/8
+	}
+	offset := int64(0)
+	for _, v := range b.pieces[first:] {
+		start, t := c.next(offset)
+		b.store(v, to, start, access)
+		offset = start + int64(t)/8
+	}
+}
+
+func (b *Builder) fillBytes(to, value, length dag.SDValue, access dag.Access) {
+	g := b.g
+	length = g.Unary(dag.ZExt, b.Word, length)
+	c, inline := b.inlineSize(length, access)
+	if !inline {
+		b.callExtern("memset", 0, to, g.Unary(dag.ZExt, dag.I32, value), length)
+		return
+	}
+	word := g.WithConst(dag.Mul, g.Unary(dag.ZExt, b.Word, value), 0x0101010101010101)
+	for offset := int64(0); offset < c.size; {
+		start, t := c.next(offset)
+		b.store(g.Unary(dag.Trunc, t, word), to, start, access)
+		offset = start + int64(t)/8
+	}
+}
+
+// vaMemory is the abi.Memory of a Builder.
+type vaMemory Builder
+
+func (m *vaMemory) Graph() *dag.Graph                { return m.g }
+func (m *vaMemory) SlotAddress(slot int) dag.SDValue { return (*Builder)(m).slotAddress(slot) }
+
+func (m *vaMemory) Load(t dag.Type, base dag.SDValue, offset int64) dag.SDValue {
+	return (*Builder)(m).load(t, base, offset, naturalAccess(t), false)
+}
+
+func (m *vaMemory) Store(v, base dag.SDValue, offset int64) {
+	(*Builder)(m).store(v, base, offset, naturalAccess(m.g.TypeOf(v)))
+}
+
+func naturalAccess(t dag.Type) dag.Access { return log2(int64(t.Bits()+7) / 8) }
+
+func log2(n int64) int64 { return int64(bits.Len64(uint64(n)) - 1) }
+
+func (b *Builder) varArg(in *ir.Inst) []dag.SDValue {
+	if in.Type.IsAggregate() || in.Type.Lanes() != 0 || b.scalarType(in.Type).Bits() > 2*int(b.Word) {
+		b.refuse("va_arg of %s is not supported", b.f.Types.String(in.Type))
+	}
+	t := b.scalarType(in.Type)
+	address := b.Convention.NextVarArg((*vaMemory)(b), b.scalar(b.f.Args(in)[0]), t)
+	return b.one(b.load(t, address, 0, naturalAccess(dag.I32), false))
+}

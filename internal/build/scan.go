@@ -1,0 +1,259 @@
+package build
+
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/internal/ir"
+)
+
+type valueFlags uint16
+
+const (
+	dead       valueFlags = 1 << iota
+	sunk                  // it is built anew in each block that uses it
+	exported              // another block uses it
+	notAddress            // something uses it other than as an address
+	leavesLoop            // it is used in another loop than its own
+	splitTest             // a logical operation that becomes branches
+	signUser              // something extends it by its sign
+	zeroUser              // something extends it with zeros
+)
+
+// valueState is what the builder knows of an instruction or a parameter.
+type valueState struct {
+	flags valueFlags
+	uses  uint8 // up to 2
+	depth uint8 // how many sunk values it may be rebuilt beneath
+	stamp int32 // of the DAG in which it has pieces
+	first int32 // of those
+	count int32
+	home  int32 // its first export, or the slot of a static alloca
+}
+
+type blockState struct {
+	inputs    ir.Span // in Builder.incoming: what it passes to phis, grouped by their blocks
+	predsLeft int32   // the edges to it whose blocks are yet to be built
+	edgesSeen int32
+	begun     bool
+	first     int32 // the first of the current block's inputs that is for this one
+	successor int32 // 1 + its place among the successors of a jump table
+}
+
+// phiInput is the value that a block passes to a phi.
+type phiInput struct{ phi, value ir.Value }
+
+func resized[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}
+
+// scan decides which values are dead, sunk or exported, and makes the blocks' parameters.
+func (b *Builder) scan() {
+	f := b.f
+	b.values, b.blocks = resized(b.values, len(f.Insts)), resized(b.blocks, len(f.Blocks))
+	b.flow.Reset(len(f.Blocks))
+	for i := range f.Blocks {
+		for _, succ := range f.Successors(ir.BlockID(i)) {
+			b.flow.AddEdge(int32(i), int32(succ.To))
+		}
+	}
+	b.flow.Finish()
+	b.flow.Loops()
+	b.scanPhis()
+	// Users come before definitions in this order.
+	for _, id := range slices.Backward(b.flow.RPO()) {
+		b.irBlock = ir.BlockID(id)
+		for _, succ := range f.Successors(b.irBlock) {
+			b.blocks[succ.To].predsLeft++
+		}
+		b.scanExit()
+		span := f.Blocks[id].Insts
+		for i := span.Start + span.Len - 2; i >= span.Start && f.Insts[i].Op != ir.Phi; i-- {
+			b.scanInstruction(&f.Insts[i], &b.values[i])
+		}
+	}
+	b.makeParams()
+	b.planFrame()
+}
+
+func (b *Builder) eachPhi(visit func(v ir.Value, phi *ir.Inst)) {
+	for _, id := range b.flow.RPO() {
+		for i := b.f.Blocks[id].Insts.Start; b.f.Insts[i].Op == ir.Phi; i++ {
+			visit(ir.Value(i), &b.f.Insts[i])
+		}
+	}
+}
+
+// scanPhis sorts the inputs of all phis by the block that they come from.
+func (b *Builder) scanPhis() {
+	b.eachPhi(func(_ ir.Value, phi *ir.Inst) {
+		for i := range int(phi.Args.Len) {
+			b.blocks[b.f.Incoming(phi, i)].inputs.Len++
+		}
+	})
+	total := int32(0)
+	for i := range b.blocks {
+		inputs := &b.blocks[i].inputs
+		inputs.Start, inputs.Len, total = total, 0, total+inputs.Len
+	}
+	b.incoming = resized(b.incoming, int(total))
+	b.eachPhi(func(v ir.Value, phi *ir.Inst) {
+		for i, arg := range b.f.Args(phi) {
+			inputs := &b.blocks[b.f.Incoming(phi, i)].inputs
+			if end := inputs.Start + inputs.Len; inputs.Len == 0 || b.incoming[end-1].phi != v {
+				b.incoming[end] = phiInput{v, arg}
+				inputs.Len++
+			}
+		}
+	})
+}
+
+func (b *Builder) phiInputs(from ir.BlockID) []phiInput {
+	s := b.blocks[from].inputs
+	return b.incoming[s.Start : s.Start+s.Len]
+}
+
+// use notes a use of v in the current block.
+func (b *Builder) use(v ir.Value, flags valueFlags) {
+	if v.IsConst() {
+		return
+	}
+	if home := b.f.Insts[v].Block; home != b.irBlock {
+		flags |= exported
+		if b.flow.LoopOf(int32(home)) != b.flow.LoopOf(int32(b.irBlock)) {
+			flags |= leavesLoop
+		}
+	}
+	state := &b.values[v]
+	state.flags |= flags
+	state.uses = min(state.uses+1, 2)
+}
+
+// scanExit notes the uses at the end of a block. If that end becomes several blocks, they are all exported.
+func (b *Builder) scanExit() {
+	in := b.f.Terminator(b.irBlock)
+	flags := notAddress
+	if in.Op == ir.Switch || in.Op == ir.CondBr && b.isLogical(b.f.Args(in)[0]) {
+		flags |= exported
+	}
+	for _, input := range b.phiInputs(b.irBlock) {
+		b.use(input.value, flags)
+	}
+	if args := b.f.Args(in); len(args) > 0 {
+		if in.Op == ir.CondBr && flags&exported != 0 {
+			flags |= splitTest
+		}
+		b.use(args[0], flags)
+	}
+}
+
+// logicalParts returns the operands of an and or an or of two truth values, which may be written as a select.
+func (b *Builder) logicalParts(in *ir.Inst) (x, y ir.Value, isOr, ok bool) {
+	args := b.f.Args(in)
+	switch {
+	case in.Type != ir.I1:
+	case in.Op == ir.And, in.Op == ir.Or:
+		return args[0], args[1], in.Op == ir.Or, true
+	case in.Op == ir.Select && b.isConstInt(args[2], 0):
+		return args[0], args[1], false, true
+	case in.Op == ir.Select && b.isConstInt(args[1], -1):
+		return args[0], args[2], true, true
+	}
+	return 0, 0, false, false
+}
+
+func (b *Builder) isConstInt(v ir.Value, k int64) bool {
+	in := b.f.Def(v)
+	return in.Op == ir.ConstInt && in.Imm == k
+}
+
+func (b *Builder) isLogical(v ir.Value) bool {
+	if v.IsConst() || !b.options.Optimize {
+		return false
+	}
+	_, _, _, ok := b.logicalParts(&b.f.Insts[v])
+	return ok && b.f.Insts[v].Block == b.irBlock
+}
+
+// maxSunkDepth bounds the chains of values that are rebuilt, and the trees of tests that become branches.
+const maxSunkDepth = 4
+
+func (b *Builder) scanInstruction(in *ir.Inst, state *valueState) {
+	if state.uses == 0 && !hasEffect(in) {
+		state.flags |= dead
+		return
+	}
+	args, flags := b.f.Args(in), notAddress
+	switch in.Op {
+	case ir.Load, ir.Store:
+		b.use(args[len(args)-1], 0)
+		args = args[:len(args)-1]
+	case ir.SExt:
+		flags |= signUser
+	case ir.ZExt:
+		flags |= zeroUser
+	case ir.ICmp:
+		flags |= extensionFor(in)
+	}
+	if state.uses > 1 || state.depth == maxSunkDepth {
+		state.flags &^= splitTest
+	}
+	if b.sinks(in, state) {
+		state.flags |= sunk
+		flags |= exported | state.flags&leavesLoop
+		for _, arg := range args {
+			if !arg.IsConst() {
+				b.values[arg].depth = max(b.values[arg].depth, state.depth+1)
+			}
+		}
+	}
+	for i, arg := range args {
+		switch {
+		case in.Op == ir.GEP && i == 0:
+			b.use(arg, flags&^notAddress|state.flags&notAddress)
+		case state.flags&splitTest != 0 && b.isLogical(arg):
+			b.use(arg, flags|splitTest)
+		default:
+			b.use(arg, flags)
+		}
+	}
+}
+
+func hasEffect(in *ir.Inst) bool {
+	switch in.Op {
+	case ir.Store, ir.Call, ir.CallAsm, ir.VAArg:
+		return true
+	case ir.CallIntrinsic:
+		return ir.Intrinsic(in.Imm) >= ir.MemCpy && ir.Intrinsic(in.Imm) <= ir.DebugTrap
+	}
+	return in.Flags&ir.Volatile != 0
+}
+
+// sinks reports whether a value costs nothing or less when it is rebuilt beside its users.
+func (b *Builder) sinks(in *ir.Inst, state *valueState) bool {
+	if state.flags&exported == 0 || state.depth == maxSunkDepth || in.Type.Lanes() != 0 || !b.options.Optimize {
+		return false
+	}
+	args := b.f.Args(in)
+	switch in.Op {
+	case ir.ICmp, ir.FCmp:
+		b.pos = in.Pos
+		t := b.scalarType(b.f.Def(args[0]).Type)
+		return t <= b.Word || b.Legal&t.Set() != 0 || state.uses == 1 && state.flags&leavesLoop == 0
+	case ir.GEP:
+		if state.flags&notAddress != 0 || len(args) > 3 {
+			return false
+		}
+		if len(args) == 1 {
+			return b.FoldsAddress(in.Imm, 0)
+		}
+		return state.flags&leavesLoop == 0 && b.scalarType(b.f.Def(args[1]).Type) == b.Word && b.FoldsAddress(in.Imm, b.f.Def(args[2]).Imm)
+	case ir.And:
+		// A masked test is one instruction.
+		if state.depth > 0 && state.uses == 1 && state.flags&(leavesLoop|splitTest) == 0 && args[1].IsConst() {
+			return true
+		}
+	}
+	return state.flags&splitTest != 0
+}

@@ -1,0 +1,219 @@
+package build
+
+import (
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/abi"
+	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+// callState is a call, or a return, that is being built.
+type callState struct {
+	args, results abi.List
+	values        []dag.SDValue // of args.Scalars
+	demoted       bool          // the results do not fit registers, so a first argument points to room for them
+}
+
+func (b *Builder) resetList(l *abi.List, conv ir.CallConv, variadic bool) {
+	*l = abi.List{Conv: conv, Variadic: variadic, Types: b.f.Types, Scalars: l.Scalars[:0], Parts: l.Parts[:0]}
+}
+
+// describe adds the scalars of a value to a list.
+func (b *Builder) describe(l *abi.List, t ir.Type, attrs ir.ParamAttrs, unnamed bool) {
+	if t == ir.Void {
+		return
+	}
+	leaves := b.leavesOf(t)
+	s := abi.Scalar{Attrs: attrs, Whole: t, Align: uint8(log2(b.f.Types.Align(t))), Leaves: int32(len(leaves)), Unnamed: unnamed}
+	for _, leaf := range leaves {
+		if s.Type = b.scalarType(leaf.Type); leaf.Type.Lanes() != 0 {
+			if leaf.Type.Lanes() == 1 || s.Type.Bits() < 8 || b.f.Types.Bits(leaf.Type) != 64 {
+				b.refuse("passing or returning %s is not supported", b.f.Types.String(leaf.Type))
+			}
+			s.Type = dag.F64
+		}
+		l.Scalars, s.Leaves = append(l.Scalars, s), 0
+	}
+}
+
+// placeResults places c.results, and starts c.args with the pointer for them if they need one.
+func (b *Builder) placeResults(c *callState) {
+	b.resetList(&c.args, c.results.Conv, c.results.Variadic)
+	c.values = c.values[:0]
+	if c.demoted = !b.Convention.Results(&c.results); c.demoted {
+		c.results.Parts = c.results.Parts[:0]
+		b.describe(&c.args, ir.Ptr, ir.ParamAttrs{Flags: ir.SRet}, false)
+	}
+}
+
+func (b *Builder) describeResult(c *callState, conv ir.CallConv, variadic bool, t ir.Type, attrs ir.ParamAttrs) {
+	b.resetList(&c.results, conv, variadic)
+	b.describe(&c.results, t, attrs, false)
+	b.placeResults(c)
+}
+
+// flatten appends the scalars that the pieces of a value are passed as.
+func (b *Builder) flatten(scalars []dag.SDValue, t ir.Type, pieces []dag.SDValue) []dag.SDValue {
+	if !t.IsAggregate() && t.Lanes() == 0 {
+		return append(scalars, pieces...)
+	}
+	for _, leaf := range b.leavesOf(t) {
+		v, lanes := pieces[0], max(leaf.Type.Lanes(), 1)
+		if lanes > 1 {
+			v = b.g.Unary(dag.Bitcast, dag.F64, b.pack(pieces[:lanes]))
+		}
+		scalars, pieces = append(scalars, v), pieces[lanes:]
+	}
+	return scalars
+}
+
+// unflatten is the reverse of flatten. It returns the pieces, and the scalars that are left.
+func (b *Builder) unflatten(t ir.Type, scalars []dag.SDValue) (pieces, rest []dag.SDValue) {
+	start := len(b.pieces)
+	for _, leaf := range b.leavesOf(t) {
+		if leaf.Type.Lanes() != 0 {
+			b.unpack(b.asInt(scalars[0]), leaf.Type)
+		} else {
+			b.one(scalars[0])
+		}
+		scalars = scalars[1:]
+	}
+	return b.pieces[start:], scalars
+}
+
+// receive returns the scalars of a list, whose registers are the results of the node from.
+func (b *Builder) receive(l *abi.List, from dag.SDValue) []dag.SDValue {
+	start := len(b.pieces)
+	for parts := l.Parts; len(parts) > 0; {
+		index, first := parts[0].Scalar, len(b.pieces)
+		s := &l.Scalars[index]
+		for ; len(parts) > 0 && parts[0].Scalar == index; parts = parts[1:] {
+			b.one(b.receivePart(s, &parts[0], from))
+		}
+		v := b.join(s.Type, b.pieces[first:])
+		b.pieces = append(b.pieces[:first], v)
+	}
+	return b.pieces[start:]
+}
+
+func (b *Builder) receivePart(s *abi.Scalar, p *abi.Part, from dag.SDValue) dag.SDValue {
+	var v dag.SDValue
+	switch {
+	case s.Attrs.Flags&ir.ByVal != 0:
+		return b.byValParam(s, p)
+	case p.Reg == mir.NoReg:
+		return b.load(p.Type, b.incomingAt(p.Offset), 0, naturalAccess(dag.I32), false)
+	default:
+		v = b.g.Make(&dag.SDNode{Op: dag.Result, Type: p.Type, Args: [3]dag.SDValue{from}, Imm: int64(p.Reg)})
+	}
+	switch n := b.g.At(v); {
+	case !p.Trusted || s.Type >= p.Type:
+	case p.Extend == dag.ZExt:
+		n.Known = dag.Known{Zeros: p.Type.Mask() &^ s.Type.Mask(), Signs: uint8(p.Type - s.Type)}
+	case p.Extend == dag.SExt:
+		n.Signs = uint8(p.Type - s.Type + 1)
+	}
+	return v
+}
+
+// byValParam returns the address of a byval parameter, or of a copy if the stack may not align it as it says.
+func (b *Builder) byValParam(s *abi.Scalar, p *abi.Part) dag.SDValue {
+	address, align := b.incomingAt(p.Offset), s.Attrs.Align
+	if accessAt(int64(b.StackAlign), p.Offset) >= int64(align) {
+		return address
+	}
+	slot := b.out.NewSlot(mir.Slot{Size: s.Attrs.Size + 1<<align, Align: b.StackAlign})
+	aligned := b.alignUp(b.slotAddress(slot), align)
+	b.copyBytes(aligned, address, b.g.Const(b.Word, s.Attrs.Size), naturalAccess(dag.I32), false)
+	return aligned
+}
+
+// send returns the Arg list of a list's register parts, having stored the others.
+func (b *Builder) send(l *abi.List, scalars []dag.SDValue) dag.SDValue {
+	g, list := b.g, dag.SDValue(0)
+	for i := range l.Parts {
+		if p := &l.Parts[i]; p.Reg == mir.NoReg {
+			b.sendOnStack(&l.Scalars[p.Scalar], p, scalars[p.Scalar])
+		}
+	}
+	for i := len(l.Parts) - 1; i >= 0; i-- {
+		var v dag.SDValue
+		switch p := &l.Parts[i]; {
+		case p.Reg == mir.NoReg:
+			continue
+		case p.Scalar == abi.NoScalar:
+			v = g.Const(p.Type, p.Offset)
+		case l.Scalars[p.Scalar].Attrs.Flags&ir.ByVal != 0:
+			attrs, offset := l.Scalars[p.Scalar].Attrs, int64(p.Index)*int64(p.Type)/8
+			width := dag.Type(8 * min(attrs.Size-offset, int64(p.Type)/8))
+			v = g.Unary(dag.AnyExt, p.Type, b.load(width, scalars[p.Scalar], offset, int64(attrs.Align), false))
+		default:
+			v = b.part(scalars[p.Scalar], p.Type, int(p.Index), p.Extend)
+		}
+		list = g.Make(&dag.SDNode{Op: dag.Arg, Type: dag.List, Args: [3]dag.SDValue{v, list}, Imm: int64(l.Parts[i].Reg)})
+	}
+	return list
+}
+
+func (b *Builder) sendOnStack(s *abi.Scalar, p *abi.Part, v dag.SDValue) {
+	if s.Attrs.Flags&ir.ByVal == 0 {
+		b.store(b.part(v, p.Type, int(p.Index), p.Extend), b.outgoing(), p.Offset, int64(b.StackAlign))
+		return
+	}
+	skipped := int64(p.Index) * int64(b.Word) / 8
+	access := min(int64(s.Attrs.Align), naturalAccess(b.Word))
+	b.copyBytes(b.offset(b.outgoing(), p.Offset), b.offset(v, skipped), b.g.Const(b.Word, s.Attrs.Size-skipped), access, false)
+}
+
+// parameters defines the function's parameters, at the start of its first block.
+func (b *Builder) parameters() {
+	c := &b.calls[0]
+	b.g.Src, b.pos = 0, b.f.Global().Pos
+	b.describeResult(c, b.sig.Conv, b.sig.Variadic, b.sig.Result, b.sig.ResultAttrs)
+	b.demoted, b.hidden = c.demoted, none
+	b.params, c.args = c.args, b.params
+	for i, t := range b.sig.Params {
+		b.describe(&b.params, t, b.sig.ParamAttrs[i], false)
+	}
+	b.params.Callee = b.out
+	b.Convention.Arguments(&b.params)
+	scalars := b.receive(&b.params, dag.EntryState)
+	for i, s := range b.params.Scalars {
+		if s.Attrs.Flags&ir.SRet != 0 && (b.demoted || b.ReturnsSRet) && b.hidden == none {
+			b.hidden, b.hiddenValue = b.export(scalars[i]), scalars[i]
+		}
+	}
+	if b.demoted {
+		scalars = scalars[1:]
+	}
+	for i, t := range b.sig.Params {
+		var pieces []dag.SDValue
+		pieces, scalars = b.unflatten(t, scalars)
+		b.define(ir.Value(i), pieces)
+	}
+}
+
+func (b *Builder) ret(in *ir.Inst) {
+	c := &b.calls[0]
+	var pieces []dag.SDValue
+	if args := b.f.Args(in); len(args) > 0 {
+		pieces = b.value(args[0])
+	}
+	t, attrs := b.sig.Result, b.sig.ResultAttrs
+	if b.hidden != none {
+		pointer := b.hiddenValue
+		if b.block != 0 {
+			pointer, _ = b.imported(b.Word, b.hidden)
+		}
+		if b.demoted {
+			b.storeValue(t, pieces, pointer, min(log2(b.f.Types.Align(t)), int64(b.StackAlign)))
+			t, pieces = ir.Void, nil
+		}
+		if b.ReturnsSRet {
+			t, attrs, pieces = ir.Ptr, ir.ParamAttrs{}, b.one(pointer)
+		}
+	}
+	b.describeResult(c, b.sig.Conv, b.sig.Variadic, t, attrs)
+	c.values = b.flatten(c.values, t, pieces)
+	b.effect(dag.SDNode{Op: dag.Return, Args: [3]dag.SDValue{b.send(&c.results, c.values)}})
+}

@@ -1,0 +1,286 @@
+package build
+
+import (
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/abi"
+	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+// scalarType returns the type of a scalar, or of a vector's lanes.
+func (b *Builder) scalarType(t ir.Type) dag.Type {
+	switch t.Kind() {
+	case ir.KindInt:
+		return dag.Type(t.IntBits())
+	case ir.KindPtr:
+		return b.Word
+	case ir.KindFloat:
+		return dag.F32
+	case ir.KindDouble:
+		return dag.F64
+	}
+	b.refuse("values of type %s are not supported", b.f.Types.String(t))
+	return 0
+}
+
+// piece is a scalar inside a value.
+type piece struct {
+	typ    dag.Type
+	offset int64
+}
+
+// piecesOf lists the pieces of a type. The result is good until the next call.
+func (b *Builder) piecesOf(t ir.Type) []piece {
+	b.layout = b.layout[:0]
+	for _, leaf := range b.leavesOf(t) {
+		typ := b.scalarType(leaf.Type)
+		for lane := range max(leaf.Type.Lanes(), 1) {
+			b.layout = append(b.layout, piece{typ, leaf.Offset + int64(lane*typ.Bits()/8)})
+		}
+	}
+	return b.layout
+}
+
+// leavesOf lists the leaves of a type. The result is good until the next call.
+func (b *Builder) leavesOf(t ir.Type) []ir.Leaf {
+	if t == ir.Void {
+		return nil
+	}
+	b.leaves = b.f.Types.Leaves(t, b.leaves[:0])
+	return b.leaves
+}
+
+// partsOf returns the legal type in which a piece crosses blocks, and how many of those it takes.
+func (b *Builder) partsOf(t dag.Type) (dag.Type, int) {
+	switch {
+	case b.Legal&t.Set() != 0:
+		return t, 1
+	case t.Bits() <= 32:
+		return dag.I32, 1
+	}
+	return b.Word, (t.Bits() + int(b.Word) - 1) / int(b.Word)
+}
+
+func (b *Builder) asInt(v dag.SDValue) dag.SDValue {
+	if t := b.g.TypeOf(v); t.IsFloat() {
+		return b.g.Unary(dag.Bitcast, dag.Type(t.Bits()), v)
+	}
+	return v
+}
+
+// part returns piece i of v in the width of t. extend says what lies above v, unless it is NoOp.
+func (b *Builder) part(v dag.SDValue, t dag.Type, i int, extend dag.Op) dag.SDValue {
+	if b.g.TypeOf(v) == t {
+		return v
+	}
+	v = b.asInt(v)
+	width := dag.Type(t.Bits())
+	if extend != dag.NoOp {
+		v = b.g.Unary(extend, dag.Type(min(abi.AlignUp(int64(b.g.TypeOf(v)), int64(width)), ir.MaxIntBits)), v)
+	}
+	if v = b.g.Part(width, v, i); t.IsFloat() {
+		return b.g.Unary(dag.Bitcast, t, v)
+	}
+	return v
+}
+
+// join is the reverse of part.
+func (b *Builder) join(t dag.Type, parts []dag.SDValue) dag.SDValue {
+	if b.g.TypeOf(parts[0]) == t {
+		return parts[0]
+	}
+	parts[0] = b.asInt(parts[0])
+	v := b.g.Join(dag.Type(t.Bits()), parts)
+	if t.IsFloat() {
+		return b.g.Unary(dag.Bitcast, t, v)
+	}
+	return v
+}
+
+// extensionOf returns what lies above a piece in a register: a truth value is always 0 or 1.
+func extensionOf(t dag.Type) dag.Op {
+	if t == dag.I1 {
+		return dag.ZExt
+	}
+	return dag.NoOp
+}
+
+func (b *Builder) addRoot(v dag.SDValue, p pendingRoot) {
+	b.g.Roots, b.pending = append(b.g.Roots, v), append(b.pending, p)
+}
+
+// export makes pieces available to the blocks after this one, and returns the first of their exports.
+func (b *Builder) export(pieces ...dag.SDValue) int32 {
+	first := int32(len(b.exports))
+	for _, v := range pieces {
+		t := b.g.TypeOf(v)
+		legal, n := b.partsOf(t)
+		for i := range n {
+			b.addRoot(b.part(v, legal, i, extensionOf(t)), pendingRoot{index: int32(len(b.exports))})
+			b.exports = append(b.exports, export{})
+		}
+	}
+	return first
+}
+
+// imported returns the piece that starts at an export, and the export after it.
+func (b *Builder) imported(t dag.Type, first int32) (dag.SDValue, int32) {
+	legal, n := b.partsOf(t)
+	start := len(b.pieces)
+	for _, e := range b.exports[first : first+int32(n)] {
+		if legal.IsInt() && e.Zeros|e.Ones == legal.Mask() {
+			b.pieces = append(b.pieces, b.g.Const(legal, int64(e.Ones)))
+		} else {
+			b.pieces = append(b.pieces, b.g.Reg(legal, e.reg, e.Known))
+		}
+	}
+	v := b.join(t, b.pieces[start:])
+	b.pieces = b.pieces[:start]
+	return v, first + int32(n)
+}
+
+// one returns v as a run of pieces.
+func (b *Builder) one(v dag.SDValue) []dag.SDValue {
+	b.pieces = append(b.pieces, v)
+	return b.pieces[len(b.pieces)-1:]
+}
+
+// remember notes the value of v in this DAG. The pieces must be the last in b.pieces.
+func (b *Builder) remember(v ir.Value, pieces []dag.SDValue) {
+	state := &b.values[v]
+	state.stamp, state.first, state.count = b.stamp, int32(len(b.pieces)-len(pieces)), int32(len(pieces))
+}
+
+func (b *Builder) define(v ir.Value, pieces []dag.SDValue) {
+	b.remember(v, pieces)
+	if state := &b.values[v]; state.flags&exported != 0 {
+		state.home = b.export(pieces...)
+	}
+}
+
+// scalar returns the value of v, which has one piece.
+func (b *Builder) scalar(v ir.Value) dag.SDValue {
+	if v.IsConst() {
+		if in := &b.f.Consts[^v]; in.Op == ir.ConstInt {
+			return b.g.Const(dag.Type(in.Type.IntBits()), in.Imm)
+		}
+	} else if state := &b.values[v]; state.stamp == b.stamp {
+		return b.pieces[state.first]
+	}
+	return b.value(v)[0]
+}
+
+// value returns the pieces of v in this DAG.
+func (b *Builder) value(v ir.Value) []dag.SDValue {
+	in := b.f.Def(v)
+	if v.IsConst() {
+		return b.constant(in, v)
+	}
+	state, start := &b.values[v], len(b.pieces)
+	var pieces []dag.SDValue
+	switch {
+	case state.stamp == b.stamp:
+		return b.pieces[state.first : state.first+state.count]
+	case state.flags&sunk != 0:
+		pieces = b.evaluate(in, v)
+	case in.Type.IsAggregate() || in.Type.Lanes() != 0:
+		next := state.home
+		for _, p := range b.piecesOf(in.Type) {
+			var piece dag.SDValue
+			piece, next = b.imported(p.typ, next)
+			b.pieces = append(b.pieces, piece)
+		}
+		pieces = b.pieces[start:]
+	default:
+		piece, _ := b.imported(b.scalarType(in.Type), state.home)
+		pieces = b.one(piece)
+	}
+	b.remember(v, pieces)
+	return pieces
+}
+
+func (b *Builder) constant(in *ir.Inst, v ir.Value) []dag.SDValue {
+	start := len(b.pieces)
+	switch in.Op {
+	case ir.ConstInt, ir.ConstFloat:
+		return b.one(b.g.Const(b.scalarType(in.Type), in.Imm))
+	case ir.ConstWide:
+		return b.one(b.g.WideConst(b.scalarType(in.Type), b.f.Words[in.Imm:]))
+	case ir.GlobalAddr:
+		return b.one(b.symbol(ir.GlobalID(in.Imm)))
+	case ir.Zero:
+		for _, p := range b.piecesOf(in.Type) {
+			b.one(b.g.Const(p.typ, 0))
+		}
+	case ir.Undef, ir.Poison:
+		for _, p := range b.piecesOf(in.Type) {
+			b.one(b.g.Undef(p.typ))
+		}
+	case ir.Aggregate:
+		for _, arg := range b.f.Args(in) {
+			end := len(b.pieces)
+			element := b.value(arg)
+			b.pieces = append(b.pieces[:end], element...)
+		}
+	default:
+		return b.evaluate(in, v)
+	}
+	return b.pieces[start:]
+}
+
+func (b *Builder) symbol(id ir.GlobalID) dag.SDValue {
+	global := &b.f.Module.Globals[id]
+	n := dag.SDNode{Op: dag.Symbol, Type: b.Word, Ref: mir.MakeRef(mir.RefGlobal, int(id))}
+	switch {
+	case !global.DSOLocal && (b.PIC || b.GotForExterns), global.Linkage == ir.ExternWeak && b.PIC:
+		n.Op = dag.GotSymbol
+	case global.Kind == ir.Variable && global.Defined && (global.Linkage == ir.External || global.Linkage.IsLocal()):
+		n.Imm = int64(global.Align)
+	}
+	return b.g.Make(&n)
+}
+
+// makeParams gives each block a parameter for each part of each of its phis that is used.
+func (b *Builder) makeParams() {
+	b.eachPhi(func(v ir.Value, phi *ir.Inst) {
+		state, params := &b.values[v], &b.out.Blocks[phi.Block].Params
+		if state.uses == 0 {
+			state.flags |= dead
+			return
+		}
+		if params.Len == 0 {
+			params.Start = int32(len(b.out.Regs))
+		}
+		state.home, b.pos = int32(len(b.exports)), phi.Pos
+		for _, p := range b.piecesOf(phi.Type) {
+			legal, n := b.partsOf(p.typ)
+			for range n {
+				reg := b.selector.NewReg(legal)
+				b.exports, b.out.Regs = append(b.exports, export{reg: reg}), append(b.out.Regs, reg)
+				params.Len++
+			}
+		}
+	})
+}
+
+// settlePhis keeps what the edges into the current block showed of its parameters, if all are built.
+func (b *Builder) settlePhis() {
+	complete := b.blocks[b.irBlock].predsLeft == 0
+	for i := b.f.Blocks[b.irBlock].Insts.Start; b.f.Insts[i].Op == ir.Phi; i++ {
+		if b.values[i].flags&dead != 0 {
+			continue
+		}
+		next := b.values[i].home
+		for _, p := range b.piecesOf(b.f.Insts[i].Type) {
+			for _, n := b.partsOf(p.typ); n > 0; n, next = n-1, next+1 {
+				switch e := &b.exports[next]; {
+				case complete:
+				case p.typ == dag.I1:
+					e.Known = dag.Known{Zeros: dag.I32.Mask() &^ 1, Signs: 31}
+				default:
+					e.Known = dag.Unknown
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,206 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/internal/obj"
+	"github.com/llc-go/llc-go/internal/table"
+)
+
+type itemKind uint8
+
+const (
+	branch itemKind = iota
+	padding
+	poolUser
+	poolWord
+)
+
+// item is a thing whose size or content depends on addresses. It belongs at pos in the first pass's code.
+type item struct {
+	kind         itemKind
+	align        uint8
+	form         uint8 // of a branch; it only advances
+	pos, textPos int32
+	size         int32
+	shift        int32 // the size of all items up to and with this one
+	inst         mir.InstID
+	label        int32 // that it refers to; for a pool word, its entry
+}
+
+func (it *item) address() int64 { return int64(it.pos + it.shift - it.size) }
+
+// label is a place in the first pass's code, after so many items.
+type label struct{ pos, items int32 }
+
+func (e *Emitter) addItem(it item, maxSize int32) {
+	it.pos, it.textPos = int32(len(e.Code)), int32(len(e.Text))
+	e.items, e.growth = append(e.items, it), e.growth+maxSize
+}
+
+func (e *Emitter) newLabel() int32 {
+	e.labels = append(e.labels, label{})
+	return int32(len(e.labels) - 1)
+}
+
+func (e *Emitter) bind(l int32, show bool) {
+	e.labels[l] = label{int32(len(e.Code)), int32(len(e.items))}
+	if show {
+		e.appendLabel(l)
+		e.AppendText(":\n")
+	}
+}
+
+func (e *Emitter) addressOf(l int32) int64 {
+	at := e.labels[l]
+	if at.items == 0 {
+		return int64(at.pos)
+	}
+	return int64(at.pos + e.items[at.items-1].shift)
+}
+
+func (e *Emitter) sizeOf(form *table.Form) int32 {
+	size := int32(0)
+	for _, w := range table.In(e.target.Table.Words, form.Words) {
+		size += int32(w.Size)
+	}
+	return size
+}
+
+func (e *Emitter) addBranch(id mir.InstID, to int32) {
+	t := e.target.Table
+	forms := table.In(t.Forms, t.Inst(e.Func.Insts[id].Op).Forms)
+	e.addItem(item{kind: branch, inst: id, label: to, size: e.sizeOf(&forms[0])}, e.sizeOf(&forms[len(forms)-1]))
+}
+
+// loadBranch is load for a branch, whose label is the distance from its start.
+func (e *Emitter) loadBranch(it *item, stretch int64) []table.Form {
+	ops := e.Func.Ops(&e.Func.Insts[it.inst])
+	for i := range ops {
+		if ops[i].Kind == mir.KindSucc {
+			ops[i].Imm = (e.addressOf(it.label) - it.address()) * stretch
+		}
+	}
+	return e.load(it.inst)
+}
+
+// exactRounds is how many rounds of relaxation take distances as they are. Later ones double
+// them, so that a chain of branches that each push the next out of range ends soon.
+const exactRounds = 12
+
+// relax gives each branch the first form that reaches. Forms only advance, so it ends.
+func (e *Emitter) relax() {
+	for round, changed := 0, true; changed; round++ {
+		shift := int32(0)
+		for i := range e.items {
+			it := &e.items[i]
+			if it.kind == padding {
+				it.size = -(it.pos + shift) & (1<<it.align - 1)
+			}
+			shift += it.size
+			it.shift = shift
+		}
+		changed = false
+		for i := range e.items {
+			if it := &e.items[i]; it.kind == branch && e.grow(it, round) {
+				changed = true
+			}
+		}
+	}
+}
+
+func (e *Emitter) grow(it *item, round int) bool {
+	stretch := int64(1)
+	if round >= exactRounds {
+		stretch = 2
+	}
+	forms, was := e.loadBranch(it, stretch), it.form
+	for int(it.form) < len(forms)-1 && !e.env.Holds(forms[it.form].Guard) {
+		it.form++
+	}
+	if it.form == was {
+		return false
+	}
+	it.size = e.sizeOf(&forms[it.form])
+	return true
+}
+
+// merge is the last pass.
+func (e *Emitter) merge() {
+	if e.target.CodeMark != "" {
+		e.marks = append(e.marks, obj.Mark{Name: e.target.CodeMark})
+	}
+	if len(e.items) == 0 {
+		return
+	}
+	code, text, relocs := e.Code, e.Text, e.relocs
+	e.Code, e.Text, e.relocs = e.spare.code[:0], e.spare.text[:0], e.spare.relocs[:0]
+	e.spare.code, e.spare.text, e.spare.relocs = code, text, relocs
+	var done item
+	copyUpTo := func(pos, textPos int32) {
+		for ; len(relocs) > 0 && int32(relocs[0].Offset) < pos; relocs = relocs[1:] {
+			relocs[0].Offset += uint32(done.shift)
+			e.relocs = append(e.relocs, relocs[0])
+		}
+		if pos > done.pos {
+			e.mark(e.target.CodeMark)
+		}
+		e.Code, e.Text = append(e.Code, code[done.pos:pos]...), append(e.Text, text[done.textPos:textPos]...)
+	}
+	for i := range e.items {
+		e.current = &e.items[i]
+		copyUpTo(e.current.pos, e.current.textPos)
+		e.writeItem(e.current)
+		done = *e.current
+	}
+	copyUpTo(int32(len(code)), int32(len(text)))
+}
+
+// mark notes that code, or data, comes next.
+func (e *Emitter) mark(name string) {
+	if name != "" && e.marks[len(e.marks)-1].Name != name {
+		e.marks = append(e.marks, obj.Mark{Offset: uint32(len(e.Code)), Name: name})
+	}
+}
+
+func (e *Emitter) writeItem(it *item) {
+	var form *table.Form
+	switch it.kind {
+	case padding:
+		if e.Code = e.target.Pad(e.Code, int(it.size)); e.withText {
+			e.AppendText("\t.p2align\t")
+			e.AppendNumber(int64(it.align))
+			e.AppendText("\n")
+		}
+		return
+	case poolWord:
+		e.mark(e.target.DataMark)
+		e.writePoolWord(it)
+		return
+	case poolUser:
+		form = e.chooseForm(e.load(it.inst))
+	default:
+		form = e.chooseForm(e.loadBranch(it, 1)[it.form:][:1])
+	}
+	e.mark(e.target.CodeMark)
+	if e.encode(form); e.withText {
+		e.print(form)
+	}
+}
+
+// export copies the results out of the Emitter's storage.
+func (e *Emitter) export(code *obj.Code) {
+	code.Externs = slices.Clone(e.Func.Externs)
+	if e.usesLiterals {
+		for _, l := range e.Func.Literals {
+			code.Literals = append(code.Literals, obj.Literal{Lo: l.Bits, Size: l.Size})
+		}
+	}
+	if e.usesLiterals = false; e.withText {
+		code.Text = slices.Clone(e.Text)
+	} else {
+		code.Bytes, code.Relocs, code.Marks = slices.Clone(e.Code), slices.Clone(e.relocs), slices.Clone(e.marks)
+	}
+	e.writeTables(code)
+}

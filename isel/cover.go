@@ -1,0 +1,246 @@
+package isel
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/internal/sched"
+	"github.com/llc-go/llc-go/internal/table"
+	"github.com/llc-go/llc-go/patterns"
+)
+
+// cover is the state of covering one DAG with instructions. A node is selected when an
+// instruction first needs its value, so one that all its users absorb never is.
+type cover struct {
+	nodes []nodeState
+	work  []dag.SDValue // needed, and perhaps not yet selected
+	block sched.Block   // until the end, its Deps, Before and FlagsFrom are nodes
+
+	// The unit that is being made.
+	root    dag.SDValue
+	unit    sched.Unit
+	claimed []dag.SDValue // the other nodes that it computes
+	variant *table.Variant
+
+	rule, record patterns.Matcher
+	operands     []mir.Operand // of a call
+	literals     map[mir.Literal]int
+	cleared      []bool
+}
+
+type nodeState struct {
+	reg   mir.Reg
+	unit  int32       // 1 + the unit that computes it, or 0
+	epoch dag.SDValue // the latest state of memory that it depends on
+	next  dag.SDValue // of a state, the side effect that follows; of a Result, another of its call
+	first dag.SDValue // Result of a call
+}
+
+func (s *Selector) coverBlock(isEntry bool) {
+	g := &s.g
+	s.nodes, s.work = s.nodes[:0], s.work[:0]
+	s.block = sched.Block{Units: s.block.Units[:0], Deps: s.block.Deps[:0], First: sched.None, Last: sched.None}
+	s.track()
+	if isEntry {
+		s.block.First = 0
+		s.selectNode(dag.EntryState)
+	}
+	for _, root := range g.Roots {
+		if s.regOf(root); g.At(s.alias(root)).Op != dag.Reg {
+			s.work = append(s.work, s.producer(root))
+		}
+	}
+	if g.State != dag.EntryState {
+		s.work = append(s.work, g.State)
+	}
+	for len(s.work) > 0 {
+		v := s.work[len(s.work)-1]
+		if s.work = s.work[:len(s.work)-1]; s.nodes[v].unit == 0 {
+			s.selectNode(v)
+		}
+	}
+	if isTerminator(g.At(g.State).Op) {
+		s.block.Last = s.nodes[g.State].unit - 1
+	}
+	for i, v := range s.block.Deps {
+		s.block.Deps[i] = s.nodes[v].unit - 1
+	}
+	for i := range s.block.Units {
+		u := &s.block.Units[i]
+		u.Before, u.FlagsFrom = s.nodes[u.Before].unit-1, s.nodes[u.FlagsFrom].unit-1
+	}
+}
+
+func isTerminator(op dag.Op) bool {
+	return op == dag.BrCond || op == dag.BrTable || op == dag.Return || op == dag.TailCall
+}
+
+// track gives a state to each node that has none yet.
+func (s *Selector) track() {
+	first, nodes := len(s.nodes), s.g.Nodes
+	if first == len(nodes) {
+		return
+	}
+	s.nodes = slices.Grow(s.nodes, len(nodes)-first)[:len(nodes)]
+	states := s.nodes
+	clear(states[first:])
+	for i := first; i < len(nodes); i++ {
+		n, v := &nodes[i], dag.SDValue(i)
+		states[i].epoch = max(n.Chain, states[n.Args[0]].epoch, states[n.Args[1]].epoch, states[n.Args[2]].epoch)
+		switch {
+		case n.Type == dag.State:
+			if states[i].epoch = v; n.Uses > 0 && n.Chain != 0 {
+				states[n.Chain].next = v
+			}
+		case n.Op == dag.Result && n.Uses > 0:
+			states[i].next, states[n.Args[0]].first = states[n.Args[0]].first, v
+		case n.Op == dag.Reg:
+			states[i].reg = mir.Reg(n.Imm)
+		}
+	}
+}
+
+// alias returns the node whose register holds v: freezing and truncating cost nothing.
+func (s *Selector) alias(v dag.SDValue) dag.SDValue {
+	for {
+		n := s.g.At(v)
+		if n.Op != dag.Freeze && (n.Op != dag.Trunc || s.g.TypeOf(n.Args[0]) > s.target.Build.Word) {
+			return v
+		}
+		v = n.Args[0]
+	}
+}
+
+// producer returns the node whose unit computes v.
+func (s *Selector) producer(v dag.SDValue) dag.SDValue {
+	v = s.alias(v)
+	if n := s.g.At(v); n.Op == dag.Result {
+		return n.Args[0]
+	}
+	return v
+}
+
+func (s *Selector) newReg(t dag.Type) mir.Reg {
+	return s.f.NewReg(s.target.classOf[classColumn(t.Set())])
+}
+
+func (s *Selector) regOf(v dag.SDValue) mir.Reg {
+	v = s.alias(v)
+	if s.nodes[v].reg == mir.NoReg {
+		s.nodes[v].reg = s.newReg(s.g.TypeOf(v))
+	}
+	return s.nodes[v].reg
+}
+
+// use returns the register of a value that the current unit reads.
+func (s *Selector) use(v dag.SDValue) mir.Reg {
+	if p := s.producer(v); s.g.At(p).Op != dag.Reg {
+		s.block.Deps = append(s.block.Deps, int32(p))
+	}
+	return s.regOf(v)
+}
+
+// follow keeps the current unit after a state of memory and, unless it is the next side effect, ahead of that.
+func (s *Selector) follow(state dag.SDValue) {
+	if state != dag.EntryState {
+		s.block.Deps = append(s.block.Deps, int32(state))
+	}
+	if s.unit.Pinned = true; s.nodes[state].next != s.root {
+		s.unit.Before = int32(s.nodes[state].next)
+	}
+}
+
+// start begins a unit for the root, or begins it again.
+func (s *Selector) start(first mir.InstID, operands, deps int) {
+	s.f.Insts, s.f.Operands, s.block.Deps = s.f.Insts[:first], s.f.Operands[:operands], s.block.Deps[:deps]
+	s.unit = sched.Unit{First: first, Src: s.g.Src, Tie: int32(s.root), Deps: mir.Span{Start: int32(deps)}}
+	s.claimed = s.claimed[:0]
+	if chain := s.g.At(s.root).Chain; chain != 0 {
+		s.follow(chain)
+	}
+}
+
+func (s *Selector) selectNode(v dag.SDValue) {
+	s.root, s.g.Src = v, s.g.At(v).Src
+	first, operands, deps := mir.InstID(len(s.f.Insts)), len(s.f.Operands), len(s.block.Deps)
+	s.start(first, operands, deps)
+	if !s.selectByHook(v) {
+		s.selectByRule(first, operands, deps)
+	}
+	n, u := s.g.At(v), &s.unit
+	u.End, u.Deps.Len = mir.InstID(len(s.f.Insts)), int32(len(s.block.Deps)-deps)
+	if (n.Op.IsLoad() || n.Op.IsStore()) && n.Imm&dag.Volatile != 0 {
+		for id := u.First; id < u.End; id++ {
+			s.f.Insts[id].Props |= mir.SideEffects
+		}
+	}
+	if n.Op == dag.NZFlags && s.optimize && s.alias(n.Args[0]) == n.Args[0] && !u.Pinned {
+		u.Tested = s.testedRegister(n.Args[0])
+	}
+	s.block.Units = append(s.block.Units, *u)
+	s.nodes[v].unit = int32(len(s.block.Units))
+	for _, sibling := range s.claimed {
+		s.nodes[sibling].unit = s.nodes[v].unit
+	}
+	for _, dep := range s.block.Deps[deps:] {
+		if s.nodes[dep].unit == 0 {
+			s.work = append(s.work, dag.SDValue(dep))
+		}
+	}
+}
+
+// testedRegister returns the register of v if the current unit reads it and nothing else from the block.
+func (s *Selector) testedRegister(v dag.SDValue) mir.Reg {
+	deps := s.block.Deps[s.unit.Deps.Start:]
+	if len(deps) == 0 || slices.ContainsFunc(deps, func(dep int32) bool { return dag.SDValue(dep) != v }) {
+		return mir.NoReg
+	}
+	return s.nodes[v].reg
+}
+
+func (s *Selector) selectByRule(first mir.InstID, operands, deps int) {
+	t := s.target.Table
+	for _, i := range patterns.Candidates(t, table.Select, &s.g, s.root) {
+		if s.variant = &t.Variants[i]; !s.rule.Match(s.variant, s.root) {
+			continue
+		}
+		if memory := s.variant.Memory; memory < 0 || s.rule.Nodes[memory] == s.root || s.absorb(s.rule.Nodes[memory]) {
+			if _, ok := s.instruction(s.variant.Result, true); ok {
+				return
+			}
+		}
+		s.start(first, operands, deps)
+	}
+	n := s.g.At(s.root)
+	message := fmt.Sprintf("internal error: no rule selects %s.%s", n.Op, n.Type)
+	for _, arg := range n.Args {
+		if arg != 0 {
+			message += fmt.Sprintf(" (%s.%s)", s.g.At(arg).Op, s.g.TypeOf(arg))
+		}
+	}
+	panic(&ir.Error{Pos: s.source.Insts[n.Src].Pos, Message: message})
+}
+
+// absorb makes a load part of the current unit, if the unit can stand where the load must.
+func (s *Selector) absorb(load dag.SDValue) bool {
+	n, root := s.g.At(load), s.g.At(s.root)
+	if n.Uses != 1 || n.Imm&dag.Volatile != 0 || !s.optimize {
+		return false
+	}
+	if root.Chain != 0 {
+		return root.Chain == n.Chain
+	}
+	// Flags may be computed again for a later reader, when the memory must still be the same.
+	next := s.nodes[n.Chain].next
+	if effect := s.g.At(next); next != 0 && !isTerminator(effect.Op) && (root.Type == dag.Flags || effect.Src < root.Src) {
+		return false
+	}
+	if s.nodes[s.root].epoch != n.Chain || s.variant.Paired {
+		return false
+	}
+	s.follow(n.Chain)
+	return true
+}

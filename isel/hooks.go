@@ -1,0 +1,95 @@
+package isel
+
+import (
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+// selectByHook selects the nodes that are the same on every target, or whose operands vary in number.
+func (s *Selector) selectByHook(v dag.SDValue) bool {
+	t, n := s.target, s.g.At(v)
+	switch n.Op {
+	case dag.Entry:
+		s.results(v)
+		s.add(mir.OpEntry, s.operands...)
+	case dag.Undef:
+		s.add(mir.OpUndef, mir.DefOf(s.regOf(v)))
+	case dag.AnyExt:
+		s.add(mir.OpCopy, mir.DefOf(s.regOf(v)), mir.UseOf(s.use(n.Args[0])))
+	case dag.After:
+		s.use(n.Args[0])
+	case dag.GetSP:
+		s.add(mir.OpCopy, mir.DefOf(s.regOf(v)), mir.UseOf(t.StackPointer)).Props |= mir.SideEffects
+	case dag.GetFP:
+		s.add(mir.OpCopy, mir.DefOf(s.regOf(v)), mir.UseOf(t.FramePointer)).Props |= mir.SideEffects
+	case dag.SetSP:
+		s.add(mir.OpCopy, mir.DefOf(t.StackPointer), mir.UseOf(s.use(n.Args[0]))).Props |= mir.SideEffects
+	case dag.Call, dag.PureCall:
+		s.f.Frame.HasCalls = true
+		s.call(v, t.Call, t.CallIndirect)
+	case dag.TailCall:
+		s.call(v, t.TailCall, t.TailCallIndirect)
+	case dag.Return:
+		s.operands = s.operands[:0]
+		s.arguments(n.Args[0])
+		s.add(t.Return, s.operands...)
+	case dag.Asm:
+		s.asm(v)
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *Selector) add(op mir.Opcode, operands ...mir.Operand) *mir.Inst {
+	return &s.f.Insts[s.f.NewInst(op, s.g.Src, operands...)]
+}
+
+// results starts s.operands with the results of a call that are in use.
+func (s *Selector) results(call dag.SDValue) {
+	s.operands = s.operands[:0]
+	for v := s.nodes[call].first; v != 0; v = s.nodes[v].next {
+		s.operands = append(s.operands, mir.Operand{Kind: mir.KindReg, Role: mir.DefFixed, With: uint8(s.g.At(v).Imm), Reg: s.regOf(v)})
+	}
+}
+
+func (s *Selector) arguments(list dag.SDValue) {
+	for ; list != 0; list = s.g.At(list).Args[1] {
+		if arg := s.g.At(list); s.g.At(arg.Args[0]).Op != dag.Undef {
+			s.operands = append(s.operands, mir.Operand{Kind: mir.KindReg, Role: mir.UseFixed, With: uint8(arg.Imm), Reg: s.use(arg.Args[0])})
+		}
+	}
+}
+
+func (s *Selector) call(v dag.SDValue, direct, indirect mir.Opcode) {
+	n, op := s.g.At(v), direct
+	callee := mir.Operand{Kind: mir.KindImm, Ref: n.Ref}
+	if n.Ref == 0 {
+		op, callee = indirect, mir.UseOf(s.use(n.Args[1]))
+		if fixed := s.target.fixed[s.target.Table.Inst(op).Operands.Start]; fixed != mir.NoReg {
+			callee.Role, callee.With = mir.UseFixed, uint8(fixed)
+		}
+	}
+	s.results(v)
+	s.operands = append(s.operands, callee)
+	s.arguments(n.Args[0])
+	s.add(op, s.operands...)
+}
+
+// asm selects inline assembly. A Result and the Arg that is tied to it have the same Imm.
+func (s *Selector) asm(v dag.SDValue) {
+	s.operands = s.operands[:0]
+	for result := s.nodes[v].first; result != 0; result = s.nodes[result].next {
+		s.operands = append(s.operands, mir.DefOf(s.regOf(result)))
+	}
+	for list := s.g.At(v).Args[0]; list != 0; list = s.g.At(list).Args[1] {
+		op := mir.UseOf(s.use(s.g.At(list).Args[0]))
+		for i, result := 0, s.nodes[v].first; result != 0; i, result = i+1, s.nodes[result].next {
+			if s.g.At(result).Imm == s.g.At(list).Imm {
+				op.Role, op.With = mir.UseTied, uint8(i)
+			}
+		}
+		s.operands = append(s.operands, op)
+	}
+	s.add(mir.OpKeep, s.operands...)
+}

@@ -1,0 +1,237 @@
+package isel
+
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/internal/table"
+)
+
+// maxOperands bounds the operands of a record that a rule makes.
+const maxOperands = 8
+
+// draft is an instruction whose operands are being matched. Its arrays are indexed as the record's operands.
+type draft struct {
+	record   *table.Inst
+	operands []table.Operand
+	ops      [maxOperands]mir.Operand
+	nodes    [maxOperands]dag.SDValue // the value of each input that has one
+	props    mir.Props
+}
+
+// instruction makes the instruction that a term of the matched rule stands for, and returns the
+// register of its result. It reports false if an operand does not fit, and then the rule declines.
+func (s *Selector) instruction(id table.TermID, isRoot bool) (mir.Reg, bool) {
+	t := s.target.Table
+	term := &t.Terms[id]
+	d := draft{record: t.Inst(mir.Opcode(term.Code))}
+	d.operands = table.In(t.Operands, d.record.Operands)
+	if !s.inputs(&d, table.TermID(term.Args.Start)) {
+		return 0, false
+	}
+	if isRoot && s.variant.Paired && !s.claimSiblings(&d, int(term.Value)) {
+		return 0, false
+	}
+	var ops [maxOperands + 1]mir.Operand
+	n, result := 0, mir.NoReg
+	for i := range d.operands {
+		o, op := &d.operands[i], d.ops[i]
+		if o.Place < 0 {
+			continue
+		}
+		if i < int(d.record.NumOutputs) {
+			if op.Kind = mir.KindReg; isRoot && i == int(term.Value) && d.record.Effect == 0 {
+				op.Reg = s.regOf(s.root)
+			} else if op.Reg == mir.NoReg {
+				op.Reg = s.f.NewReg(mir.ClassID(t.Kinds[o.Class].Index))
+			}
+			if i == int(term.Value) {
+				result = op.Reg
+			}
+		}
+		if op.Kind == mir.KindReg {
+			op.Role, op.With = o.Role, o.With+uint8(s.target.fixed[int(d.record.Operands.Start)+i])
+		}
+		ops[n] = op
+		n++
+	}
+	if root := s.g.At(s.root); isRoot && root.Op == dag.BrTable {
+		ops[n] = mir.Operand{Kind: mir.KindImm, Ref: root.Ref}
+		n++
+	}
+	in := &s.f.Insts[s.f.NewInst(mir.Opcode(term.Code), s.g.Src, ops[:n]...)]
+	in.Props, in.Rule = in.Props|d.props, uint16(s.variant.Rule+1)
+	return result, true
+}
+
+// inputs matches the arguments of a term, from arg on, with the inputs of a record.
+func (s *Selector) inputs(d *draft, arg table.TermID) bool {
+	kinds, flags, anyGiven := s.target.Table.Kinds, table.TermID(0), false
+	for i := int(d.record.NumOutputs); i < len(d.operands); i++ {
+		o := &d.operands[i]
+		switch sort := kinds[o.Kind].Sort; {
+		case o.Term != 0:
+			anyGiven = true
+			continue
+		case sort == table.Label:
+			d.ops[i].Kind = mir.KindSucc
+			continue
+		case sort == table.Flags && s.rule.Terms[arg].Kind == table.Machine:
+			flags = arg
+		case !s.argument(d, i, arg):
+			return false
+		}
+		arg++
+	}
+	// Flags come last, so that nothing else in the unit overwrites them.
+	if flags != 0 {
+		if _, ok := s.instruction(flags, false); !ok {
+			return false
+		}
+	}
+	if !anyGiven && d.record.Where == 0 {
+		return true
+	}
+	s.loadRecord(d)
+	if !s.record.Holds(d.record.Where) {
+		return false
+	}
+	for i := int(d.record.NumOutputs); i < len(d.operands); i++ {
+		if given := d.operands[i].Term; given != 0 {
+			d.nodes[i] = s.record.Make(given, nil)
+			s.track()
+			d.ops[i] = mir.UseOf(s.use(d.nodes[i]))
+		}
+	}
+	return true
+}
+
+func (s *Selector) loadRecord(d *draft) {
+	for i := range d.operands {
+		s.record.Nodes[i], s.record.Values[i] = d.nodes[i], d.ops[i].Imm
+	}
+}
+
+func (s *Selector) argument(d *draft, i int, id table.TermID) (ok bool) {
+	term, kind := &s.rule.Terms[id], d.operands[i].Kind
+	if term.Only != 0 {
+		kind = term.Only
+	}
+	switch k := &s.target.Table.Kinds[kind]; {
+	case term.Kind == table.Machine:
+		d.ops[i].Kind = mir.KindReg
+		d.ops[i].Reg, ok = s.instruction(id, false)
+		return ok
+	case term.Kind == table.Constant && k.Sort == table.Imm && kind == d.operands[i].Kind:
+		return s.immediate(k, s.rule.TypeOf(term).Wrap(s.rule.Eval(table.TermID(term.Args.Start))), &d.ops[i])
+	case term.Kind == table.Variable:
+		d.nodes[i] = s.rule.Nodes[term.Slot]
+	default:
+		d.nodes[i] = s.rule.Make(id, nil)
+		s.track()
+	}
+	return s.operand(d, kind, d.nodes[i], &d.ops[i])
+}
+
+func (s *Selector) immediate(k *table.Kind, value int64, op *mir.Operand) bool {
+	*op, s.record.Values[0] = mir.ImmOf(value), value
+	return s.record.Holds(k.Guard)
+}
+
+// operand reports whether v fits a kind of operand, and if so makes op of it.
+func (s *Selector) operand(d *draft, kind table.KindID, v dag.SDValue, op *mir.Operand) bool {
+	k, n := &s.target.Table.Kinds[kind], s.g.At(v)
+	if len(k.Ops) > 0 && !slices.Contains(k.Ops, n.Op) {
+		return false
+	}
+	switch k.Sort {
+	case table.Class:
+		if v == s.root {
+			return false
+		}
+		*op = mir.UseOf(s.use(v))
+	case table.Flags:
+		s.readFlags(v)
+	case table.Cond:
+		*op = mir.Operand{Kind: mir.KindCond, Imm: n.Imm}
+	case table.Imm:
+		return s.immediate(k, n.Imm, op)
+	case table.Mode:
+		return s.mode(k, v, op)
+	case table.Memory:
+		before, deps := s.unit, len(s.block.Deps)
+		if !s.absorb(v) || !s.operand(d, k.Parts[0], n.Args[0], op) {
+			s.unit, s.block.Deps = before, s.block.Deps[:deps]
+			return false
+		}
+		d.props |= mir.MayLoad | mir.MayTrap
+	default:
+		return slices.ContainsFunc(k.Parts, func(part table.KindID) bool { return s.operand(d, part, v, op) })
+	}
+	return true
+}
+
+// readFlags makes the current unit a reader of the flags v.
+func (s *Selector) readFlags(v dag.SDValue) {
+	if s.unit.FlagsFrom != 0 && s.unit.FlagsFrom != int32(v) ||
+		slices.ContainsFunc(s.f.Insts[s.unit.First:], func(in mir.Inst) bool { return in.Is(mir.WritesFlags) }) {
+		panic("the rule " + s.target.Table.Rules[s.variant.Rule].Name + " overwrites flags that it reads")
+	}
+	s.unit.FlagsFrom, s.block.Deps = int32(v), append(s.block.Deps, int32(v))
+}
+
+func (s *Selector) mode(k *table.Kind, v dag.SDValue, op *mir.Operand) bool {
+	a, ok := s.target.Mode(k.Index, &s.g, v)
+	if !ok || a.Base == s.root || a.Index == s.root {
+		return false
+	}
+	*op = mir.Operand{Kind: a.Kind, Shift: a.Shift, Ref: a.Ref, Imm: a.Offset}
+	if a.Base != 0 {
+		op.Reg = s.use(a.Base)
+	}
+	if a.Index != 0 {
+		op.Index = s.use(a.Index)
+	}
+	if n := s.g.At(v); a.Literal {
+		op.Ref = s.literal(mir.Literal{Bits: uint64(n.Imm) & n.Type.Mask(), Size: uint8(n.Type.Bits() / 8)})
+	}
+	return true
+}
+
+func (s *Selector) literal(l mir.Literal) mir.Ref {
+	i, ok := s.literals[l]
+	if !ok {
+		if s.literals == nil {
+			s.literals = map[mir.Literal]int{}
+		}
+		i, s.literals[l], s.f.Literals = len(s.f.Literals), len(s.f.Literals), append(s.f.Literals, l)
+	}
+	return mir.MakeRef(mir.RefLiteral, i)
+}
+
+// maxFlagsDistance is how far apart in the source a value and flags may be to share an
+// instruction. Further apart, something between would likely make it run twice.
+const maxFlagsDistance = 4
+
+// claimSiblings finds the nodes in use that the root's instruction also computes, and reports whether there are any.
+func (s *Selector) claimSiblings(d *draft, output int) bool {
+	s.loadRecord(d)
+	for i, o := range d.operands[:d.record.NumOutputs] {
+		if i == output || o.Term == 0 {
+			continue
+		}
+		v := s.record.Find(o.Term)
+		n, root := s.g.At(v), s.g.At(s.root)
+		if v == 0 || v == s.root || n.Uses == 0 || s.nodes[v].unit != 0 {
+			continue
+		}
+		if (n.Type == dag.Flags || root.Type == dag.Flags) && max(n.Src-root.Src, root.Src-n.Src) > maxFlagsDistance {
+			continue
+		}
+		if s.claimed, s.unit.Src = append(s.claimed, v), min(s.unit.Src, n.Src); n.Type != dag.Flags {
+			d.ops[i].Reg = s.regOf(v)
+		}
+	}
+	return len(s.claimed) > 0
+}

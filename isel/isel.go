@@ -1,0 +1,129 @@
+package isel
+
+import (
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/dag/combine"
+	"github.com/llc-go/llc-go/dag/legalize"
+	"github.com/llc-go/llc-go/internal/build"
+	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/internal/sched"
+	"github.com/llc-go/llc-go/internal/table"
+	"github.com/llc-go/llc-go/patterns"
+)
+
+// Stage is a point in the life of a block's DAG.
+type Stage uint8
+
+// The stages, in order.
+const (
+	Built Stage = iota
+	Combined
+	Legalized
+	Selected
+	Scheduled
+)
+
+// Selector selects the instructions of functions. The zero value is ready,
+// and keeps its storage from one function to the next, so each worker has one.
+type Selector struct {
+	// Observe, if it is not nil, is called as each block reaches each stage.
+	Observe func(Stage, mir.BlockID)
+
+	Builder build.Builder
+
+	target    *Target
+	source    *ir.Func
+	f         *mir.Func
+	optimize  bool
+	g         dag.Graph
+	setting   table.Setting
+	applier   patterns.Applier
+	combiner  combine.Combiner
+	legalizer legalize.Legalizer
+	scheduler sched.Scheduler
+	cover
+}
+
+// Function selects f into out.
+func (s *Selector) Function(f *ir.Func, out *mir.Func, t *Target, o build.Options) {
+	out.Reset(&t.Machine)
+	out.OptSize = f.Global().Sig.Attrs&(ir.OptSize|ir.MinSize) != 0
+	s.target, s.source, s.f, s.optimize = t, f, out, o.Optimize
+	s.setting = table.Setting{Features: t.Features, Natives: t.natives, OptSize: out.OptSize}
+	s.applier.Graph, s.applier.Setting = &s.g, &s.setting
+	s.rule.Use(t.Table, &s.g, &s.setting)
+	s.record.Use(t.Table, &s.g, &s.setting)
+	clear(s.literals)
+	s.Builder.Function(f, out, &s.g, &t.Build, (*blockSelector)(s), o)
+	out.Reserved = t.Frame.Reserved(out)
+	if o.Optimize {
+		s.dropWidenings()
+	}
+}
+
+// Setting returns what the rules knew about the function last selected.
+func (s *Selector) Setting() *table.Setting { return &s.setting }
+
+// blockSelector is the build.Selector of a Selector.
+type blockSelector Selector
+
+func (b *blockSelector) NewReg(t dag.Type) mir.Reg { return (*Selector)(b).newReg(t) }
+func (b *blockSelector) RegOf(root dag.SDValue) mir.Reg {
+	return b.nodes[(*Selector)(b).alias(root)].reg
+}
+func (b *blockSelector) Select(block mir.BlockID) { (*Selector)(b).selectBlock(block) }
+
+func (s *Selector) selectBlock(block mir.BlockID) {
+	t := s.target
+	s.g.Count()
+	s.reached(Built, block)
+	s.setting.Late = s.g.Live&^t.Build.Legal == 0
+	s.combine()
+	s.reached(Combined, block)
+	if s.setting.Late = true; s.legalizer.Types(&s.applier, &t.legalize, &s.Builder) {
+		s.combine()
+	}
+	s.legalizer.Operations(&s.applier, &t.legalize, &s.Builder)
+	s.reached(Legalized, block)
+	s.coverBlock(block == 0)
+	s.reached(Selected, block)
+	s.scheduler.Run(s.f, block, &s.block)
+	s.reached(Scheduled, block)
+}
+
+func (s *Selector) combine() {
+	if s.optimize {
+		s.combiner.Run(&s.applier, s.target.Table)
+	}
+}
+
+func (s *Selector) reached(stage Stage, block mir.BlockID) {
+	if s.Observe != nil {
+		s.Observe(stage, block)
+	}
+}
+
+// dropWidenings turns each instruction that only clears the upper part of a register into
+// a copy, if the instruction that wrote the register cleared that part already.
+func (s *Selector) dropWidenings() {
+	f, t := s.f, s.target.Table
+	cleared := append(s.cleared[:0], make([]bool, len(f.Classes))...)
+	for _, b := range f.Order {
+		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
+			in := &f.Insts[id]
+			if in.Op < mir.FirstTargetOpcode {
+				continue
+			}
+			traits, ops := t.Inst(in.Op).Traits, f.Ops(in)
+			if traits&table.ClearsUpper != 0 {
+				cleared[ops[0].Reg-mir.FirstVirtual] = true
+			}
+			if traits&table.Widens != 0 && ops[1].Kind == mir.KindReg && cleared[ops[1].Reg-mir.FirstVirtual] {
+				f.Classes[ops[1].Reg-mir.FirstVirtual] = f.ClassOf(ops[0].Reg)
+				in.Op, in.Props, ops[1].Role = mir.OpCopy, 0, mir.Use
+			}
+		}
+	}
+	s.cleared = cleared
+}

@@ -1,0 +1,119 @@
+// Package isel selects instructions. It takes each block's DAG from the builder, has it
+// combined and legalised, covers it with the rules of a target's table, and schedules the result.
+// Its subpackages are the targets.
+package isel
+
+import (
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/llc-go/llc-go/addrmode"
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/dag/legalize"
+	"github.com/llc-go/llc-go/internal/build"
+	"github.com/llc-go/llc-go/internal/emit"
+	"github.com/llc-go/llc-go/internal/frame"
+	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/internal/obj"
+	"github.com/llc-go/llc-go/internal/table"
+)
+
+// Config is what the user asked of a target.
+type Config struct {
+	Arch        string // the triple's first part, such as "armv7a"
+	Environment string // its last, such as "gnueabihf"
+	CPU         string
+	Features    string // such as "+neon,-d32"
+	FloatABI    string // "", "soft" or "hard"
+	ABI         string
+	PIC         bool
+}
+
+// Family is a target as a whole module sees it.
+type Family struct {
+	Layout ir.Layout
+	Object obj.Machine
+
+	// NewTarget returns the target for functions with the attributes of sig.
+	NewTarget func(sig *ir.Signature) (*Target, error)
+
+	mutex   sync.Mutex
+	targets map[targetKey]*Target
+}
+
+type targetKey struct {
+	cpu, features string
+	softFloat     bool
+}
+
+// TargetFor returns the target of a function. Workers may call it at once.
+func (f *Family) TargetFor(sig *ir.Signature) (*Target, error) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	key := targetKey{sig.CPU, sig.Features, sig.Attrs&ir.SoftFloat != 0}
+	if t := f.targets[key]; t != nil {
+		return t, nil
+	}
+	t, err := f.NewTarget(sig)
+	if err != nil {
+		return nil, err
+	}
+	if t.Emit.Object = &f.Object; f.targets == nil {
+		f.targets = map[targetKey]*Target{}
+	}
+	t.complete()
+	f.targets[key] = t
+	return t, nil
+}
+
+// Target is a processor with its features settled: its table, and the hooks for what tables cannot say.
+type Target struct {
+	Table    *table.Table
+	Features table.Features
+	Machine  mir.Target // its Descs come from the table
+	Build    build.Target
+	Frame    frame.Target
+	Emit     emit.Target
+
+	AlignedFloats bool // a float in memory must be aligned to four bytes
+
+	// Mode matches the kind of operand that is the table's mode number i.
+	Mode func(i uint8, g *dag.Graph, v dag.SDValue) (addrmode.Operand, bool)
+
+	// The instructions that calls and returns become. A direct call has its callee as an
+	// immediate, an indirect one as a register, and a return has no operand.
+	Call, CallIndirect, TailCall, TailCallIndirect, Return mir.Opcode
+
+	StackPointer, FramePointer mir.Reg
+
+	natives  *table.Natives
+	legalize legalize.Target
+	classOf  [4]mir.ClassID // the first for each of i32, i64, f32 and f64
+	fixed    []mir.Reg      // for each of Table.Operands
+}
+
+// complete works out what follows from the table.
+func (t *Target) complete() {
+	t.natives, t.Emit.Table = t.Table.Natives(t.Features), t.Table
+	t.Build.Legal |= dag.SetI32 | dag.SetFlags | dag.SetCond | dag.SetState | dag.SetList
+	t.legalize = legalize.Target{Word: t.Build.Word, Legal: t.Build.Legal, Rules: t.Table, AlignedFloats: t.AlignedFloats}
+	t.Machine.Descs = append(make([]mir.Desc, 0, len(mir.SharedDescs)+len(t.Table.Insts)), mir.SharedDescs[:]...)
+	for i := range t.Table.Insts {
+		t.Machine.Descs = append(t.Machine.Descs, t.Table.Insts[i].Desc)
+	}
+	for _, k := range slices.Backward(t.Table.Kinds) {
+		if k.Sort == table.Class {
+			t.classOf[classColumn(k.Types)] = mir.ClassID(k.Index)
+		}
+	}
+	t.fixed = make([]mir.Reg, len(t.Table.Operands))
+	for i := range t.Table.Operands {
+		if name := t.Table.Operands[i].Fixed; name != "" {
+			t.fixed[i] = mir.Reg(slices.IndexFunc(t.Machine.Regs, func(r mir.RegInfo) bool { return r.Name == name }))
+		}
+	}
+}
+
+func classColumn(t dag.TypeSet) int { return bits.TrailingZeros32(uint32(t)) }
