@@ -90,9 +90,10 @@ func TestSweep(t *testing.T) {
 		t.Error("nothing changed")
 	}
 	changed := g.Sweep(rewriteFunc(func(v SDValue) SDValue {
-		if v == dead {
+		switch v {
+		case dead:
 			t.Error("a dead node was visited")
-		} else if v == x {
+		case x:
 			return g.Const(I32, 0)
 		}
 		return v

@@ -45,7 +45,7 @@ func TestDeclarations(t *testing.T) {
 	same(t, "names", [][]string{built.Features, built.Directives, built.Modifiers}, "[[mul fast] [reloc] [low]]")
 	var kinds []string
 	for _, k := range built.Kinds[labelKind+1:] {
-		kinds = append(kinds, fmt.Sprint(k.Name, k.Ops, k.Parts, k.Index))
+		kinds = append(kinds, fmt.Sprintf("%s%v %d %d", k.Name, k.Ops, k.Parts, k.Index))
 	}
 	same(t, "kinds", strings.Join(kinds, ", "), "gpr[] [] 0, fpr[] [] 1, u8[const] [] 0, word[const] [] 1, "+
 		"address[] [] 0, shifted[shl srl] [] 1, m32[load] [8] 0, source[] [6 9 10 4] 0")

@@ -70,7 +70,8 @@ func (b *builder) winnerOver(c *candidate, better []*candidate) *candidate {
 			covers = covers && step.Types&^other.steps[i].Types == 0
 			overlaps = overlaps && step.Types&other.steps[i].Types != 0
 		}
-		if overlaps && other.Rule != c.Rule && compareRank(other, c) == 0 && !(b.Rules[c.Rule].Plain && b.Rules[other.Rule].Plain) {
+		bothPlain := b.Rules[c.Rule].Plain && b.Rules[other.Rule].Plain
+		if overlaps && other.Rule != c.Rule && compareRank(other, c) == 0 && !bothPlain {
 			rival := &b.Rules[other.Rule]
 			c.at.fail("%s is ambiguous: %s, at %s, matches the same nodes at the same cost", b.Rules[c.Rule].Name, rival.Name, rival.Position)
 		}

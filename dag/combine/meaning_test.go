@@ -1,6 +1,8 @@
 package combine
 
 import (
+	"math"
+
 	"github.com/llc-go/llc-go/dag"
 )
 
@@ -113,7 +115,7 @@ func breaksPromise(n *dag.SDNode, from dag.Type, x, y, z int64) bool {
 // before is tried as it is after, and then as zeros and as ones, which are the usual choices.
 func (w *world) refines(before, after dag.SDValue) bool {
 	got, t := w.eval(after), w.graph.TypeOf(before)
-	isNaN := func(o outcome) bool { return t.IsFloat() && !o.poison && dag.FloatOf(t, o.bits) != dag.FloatOf(t, o.bits) }
+	isNaN := func(o outcome) bool { return t.IsFloat() && !o.poison && math.IsNaN(dag.FloatOf(t, o.bits)) }
 	other := *w
 	for _, other.spare = range []int64{w.spare, 0, -1} {
 		if want := other.eval(before); want.poison || want == got || isNaN(want) && isNaN(got) {

@@ -92,10 +92,14 @@ func TestCombiningSettles(t *testing.T) {
 		a.Graph, a.Setting, fired = g, &in.setting, fired[:0]
 		g.Roots = append(g.Roots, root)
 		g.Count()
+		types := g.Live | dag.SetI32 | dag.SetCond
 		for runs := 0; c.Run(&a, nil); runs++ {
 			if runs == maxRuns || len(fired) > maxFirings {
 				t.Fatalf("%s does not settle: %v", show(g, root), fired)
 			}
+		}
+		if couldBeLate := types&(dag.SetI8|dag.SetI16|dag.SetOdd) == 0; couldBeLate && g.Live&^types != 0 {
+			t.Fatalf("%s becomes %s, which has a new type", show(g, root), show(g, g.Roots[0]))
 		}
 		return g.Roots[0]
 	})
