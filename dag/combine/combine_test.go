@@ -154,6 +154,7 @@ func TestForms(t *testing.T) {
 		{"(trunc (srl.i64 (load.i64 p) 32))", "(load (add p 4))"},
 		{"(and (load.volatile p) 255)"},
 		{"(or (shl (zload8 (add p 3)) 8) (zload8 (add p 2)))", "(zload16 (add p 2))"},
+		{"(or (shl (zload8 p) 8) (zload8 (add p 1)))", "(srl (bswap (zload16 p)) 16)"},
 		{"(or (shl (zload8 (add p 4)) 8) (zload8 (add p 2)))"},
 		{"(store (trunc.i8 (and x 255)) p)", "(store8 x p)"},
 		{"(store (trunc.i8 (and x 127)) p)", "(store8 (and x 127) p)"},
