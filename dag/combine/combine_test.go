@@ -129,6 +129,8 @@ func TestForms(t *testing.T) {
 		{"(sext (trunc.i16 x))", "(sra (shl x 16) 16)"},
 		{"(sext (trunc.i8 (srl x 8)))", "(sra (shl x 16) 24)"},
 		{"(sra (shl (add x 1) 24) 24)"},
+		{"(and.i64 (zext.i64 x) 12)", "(zext.i64 (and x 12))"},
+		{"(shl.i64 x.i64 (zext.i64 (and n 63)))", "(shl.i64 x.i64 (and.i64 (anyext.i64 n) 63))"},
 		{"(sext.i64 (srl x 1))", "(zext.i64 (srl x 1))"},
 		{"(or (shl x 5) (srl x 27))", "(rotr x 27)"},
 		{"(fshl x x 5)", "(rotr x 27)"},
