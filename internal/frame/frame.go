@@ -32,6 +32,8 @@ type Plan struct {
 	Outgoing Place
 
 	Live mopt.Liveness // storage for the target to use
+
+	refs []float32 // how much each slot is named
 }
 
 // Target is a processor's part in making frames. Workers share it.
@@ -52,16 +54,15 @@ type Target interface {
 // Builder makes frames. The zero value is ready, and keeps its storage.
 type Builder struct {
 	plan  Plan
-	refs  []float32 // how much each slot is named
 	order []int
 }
 
 // Run makes the frame of f, whose body writes the registers used.
 func (b *Builder) Run(f *mir.Func, t Target, used mir.Units, optimize bool) {
 	p := &b.plan
-	*p = Plan{Optimize: optimize, Used: used, Saved: p.Saved[:0], Live: p.Live}
-	b.refs = slices.Grow(b.refs[:0], len(f.Frame.Slots))[:len(f.Frame.Slots)]
-	clear(b.refs)
+	*p = Plan{Optimize: optimize, Used: used, Saved: p.Saved[:0], Live: p.Live, refs: p.refs}
+	b.plan.refs = slices.Grow(b.plan.refs[:0], len(f.Frame.Slots))[:len(f.Frame.Slots)]
+	clear(b.plan.refs)
 	b.lowerShared(f, t)
 	b.placeSlots(f)
 	t.Plan(f, p)
@@ -75,6 +76,9 @@ func (b *Builder) Run(f *mir.Func, t Target, used mir.Units, optimize bool) {
 	}
 	t.Finish(f, p)
 }
+
+// IsPlaced reports whether a local slot has room in the frame, which it has only if an instruction names it.
+func (p *Plan) IsPlaced(slot int) bool { return p.refs[slot] > 0 }
 
 // PlaceOf returns the address of a slot.
 func (p *Plan) PlaceOf(s *mir.Slot) Place {
@@ -96,7 +100,7 @@ func (b *Builder) lowerShared(f *mir.Func, t Target) {
 			ops := f.Ops(in)
 			for i := range ops {
 				if ref := ops[i].Ref; ref.Kind() == mir.RefSlot {
-					b.refs[ref.Index()]++
+					b.plan.refs[ref.Index()]++
 				}
 			}
 			switch in.Op {
@@ -119,12 +123,12 @@ func (b *Builder) placeSlots(f *mir.Func) {
 	slots := f.Frame.Slots
 	b.order = b.order[:0]
 	for i := range slots {
-		if slots[i].Kind <= mir.SlotSpill && b.refs[i] > 0 {
+		if slots[i].Kind <= mir.SlotSpill && b.plan.refs[i] > 0 {
 			b.order = append(b.order, i)
-			b.refs[i] /= float32(slots[i].Size)
+			b.plan.refs[i] /= float32(slots[i].Size)
 		}
 	}
-	slices.SortFunc(b.order, func(x, y int) int { return cmp.Or(cmp.Compare(b.refs[y], b.refs[x]), x-y) })
+	slices.SortFunc(b.order, func(x, y int) int { return cmp.Or(cmp.Compare(b.plan.refs[y], b.plan.refs[x]), x-y) })
 	end := f.Frame.Outgoing
 	var hole mir.Slot // the last that alignment left
 	for _, i := range b.order {

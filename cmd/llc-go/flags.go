@@ -1,0 +1,160 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	llc "github.com/llc-go/llc-go"
+)
+
+// standardStream, as a file name, is standard input or output.
+const standardStream = "-"
+
+// command is what a command line asks for.
+type command struct {
+	options                          llc.Options
+	input, output, dumpDir           string
+	help, version, timePasses, stats bool
+
+	flags    *pflag.FlagSet
+	features []string // each -mattr
+}
+
+func parseCommand(args []string) (*command, error) {
+	c := &command{input: standardStream}
+	c.defineFlags()
+	if err := c.flags.Parse(c.respell(args)); err != nil {
+		return nil, err
+	}
+	if inputs := c.flags.Args(); len(inputs) > 1 {
+		return nil, fmt.Errorf("more than one input: %q and %q", inputs[0], inputs[1])
+	} else if len(inputs) == 1 {
+		c.input = inputs[0]
+	}
+	c.options.Name = c.input
+	if c.input == standardStream {
+		c.options.Name = "<stdin>"
+	}
+	if c.output == "" {
+		c.output = defaultOutput(c.input, c.options.FileType)
+	}
+	c.options.Features = strings.Join(slices.DeleteFunc(c.features, func(list string) bool { return list == "" }), ",")
+	if c.timePasses || c.stats {
+		c.options.Report = new(llc.Report)
+	}
+	return c, nil
+}
+
+// defineFlags lists the flags in the order of the help. A word in backquotes names the value there.
+func (c *command) defineFlags() {
+	f, o := pflag.NewFlagSet("llc-go", pflag.ContinueOnError), &c.options
+	c.flags, f.SortFlags = f, false
+
+	f.StringVar(&c.output, "o", "", "write to `FILE`, or - for standard output")
+	f.Var(choose(&o.FileType, []string{"asm", "obj", "null"}, llc.Assembly, llc.Object, llc.Null),
+		"filetype", "write assembly (the default), an ELF object or nothing")
+	f.Var(choose(&o.Level, []string{"0", "1", "2", "3"}, llc.O0, llc.O1, llc.O2, llc.O3),
+		"O", "optimisation level, also as in -O0 (default 2)")
+
+	f.StringVar(&o.Triple, "mtriple", "", "compile for `TRIPLE`, not for the module's own")
+	f.StringVar(&o.Arch, "march", "", "replace the triple's architecture with `ARCH`")
+	f.StringVar(&o.CPU, "mcpu", "", "use the instructions that `CPU` has")
+	f.StringArrayVar(&c.features, "mattr", nil, "turn `FEATURES` on and off, as in +neon,-d32; may be repeated")
+	f.StringVar(&o.FloatABI, "float-abi", "", "pass floats by `ABI`: soft, hard or default")
+	f.StringVar(&o.TargetABI, "target-abi", "", "follow `ABI`, such as lp64d")
+	f.Var(choose(&o.PIC, []string{"static", "pic", "dynamic-no-pic"}, false, true, false),
+		"relocation-model", "pic makes position-independent code (default static)")
+	f.Var(choose(&o.FramePointer, []string{"none", "non-leaf", "all"}, llc.FramePointerNone, llc.FramePointerNonLeaf, llc.FramePointerAll),
+		"frame-pointer", "which functions keep a frame pointer")
+	f.BoolVar(&o.FunctionSections, "function-sections", false, "give each function its own section")
+	f.BoolVar(&o.DataSections, "data-sections", false, "give each variable its own section")
+
+	f.IntVar(&o.Workers, "workers", 0, "compile `N` functions at once (default: one for each processor)")
+	f.BoolVar(&o.Verify, "verify-machineinstrs", false, "check the machine code between passes")
+	f.BoolVar(&c.timePasses, "time-passes", false, "print the time that each pass took")
+	f.BoolVar(&c.stats, "stats", false, "print counts of what the passes did")
+	f.StringSliceVar(&o.Dump.Stages, "dump-dag", nil, "dump the DAGs at `STAGES`: built,combined,legalized,selected,scheduled or all")
+	f.StringVar(&o.Dump.Format, "dump-format", "", "dump in `FORMAT`: text (the default) or dot")
+	f.StringVar(&c.dumpDir, "dump-dir", "", "dump to files in `DIR`, not to standard error")
+	f.StringVar(&o.Dump.Func, "dump-func", "", "dump only the function `NAME`")
+	f.BoolVar(&c.version, "version", false, "print the version")
+	f.BoolVarP(&c.help, "help", "h", false, "print this help")
+}
+
+// respell turns llc's spellings into pflag's, where one dash starts a run of short flags.
+func (c *command) respell(args []string) []string {
+	args = slices.Clone(args)
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		word, isFlag := strings.CutPrefix(args[i], "-")
+		if !isFlag || word == "" || word == "h" {
+			continue
+		}
+		word = strings.TrimPrefix(word, "-")
+		if len(word) > 1 && word[0] == 'O' && word[1] != '=' {
+			word = "O=" + word[1:]
+		}
+		args[i] = "--" + word
+		if flag := c.flags.Lookup(word); flag != nil && flag.NoOptDefVal == "" {
+			i++ // its value, which may start with a dash
+		}
+	}
+	return args
+}
+
+func (c *command) usage() string {
+	var text strings.Builder
+	text.WriteString("Usage: llc-go [flags] [input.ll]\n\n" +
+		"Compiles LLVM IR to input.s or input.o, or from standard input to standard output.\n" +
+		"Flags take one dash or two, and their values follow a space or =.\n\n")
+	c.flags.VisitAll(func(flag *pflag.Flag) {
+		value, usage := pflag.UnquoteUsage(flag)
+		const width = 28
+		spelling := strings.TrimSuffix("-"+flag.Name+"="+value, "=")
+		if len(spelling) > width {
+			spelling += "\n  " + strings.Repeat(" ", width)
+		}
+		fmt.Fprintf(&text, "  %-*s  %s\n", width, spelling, usage)
+	})
+	return text.String()
+}
+
+func defaultOutput(input string, fileType llc.FileType) string {
+	if input == standardStream {
+		return standardStream
+	}
+	if suffix := filepath.Ext(input); suffix == ".ll" || suffix == ".bc" {
+		input = strings.TrimSuffix(input, suffix)
+	}
+	if fileType == llc.Object {
+		return input + ".o"
+	}
+	return input + ".s"
+}
+
+// choice is a flag that takes one of a few words, each of which stands for a value.
+type choice[T any] struct {
+	result *T
+	words  []string
+	values []T
+}
+
+func choose[T any](result *T, words []string, values ...T) *choice[T] {
+	return &choice[T]{result, words, values}
+}
+
+func (c *choice[T]) Set(word string) error {
+	i := slices.Index(c.words, word)
+	if i < 0 {
+		return fmt.Errorf("want one of %s", strings.Join(c.words, ", "))
+	}
+	*c.result = c.values[i]
+	return nil
+}
+
+func (c *choice[T]) String() string { return "" }
+
+func (c *choice[T]) Type() string { return strings.Join(c.words, "|") }

@@ -1,0 +1,79 @@
+// Command llc-go compiles LLVM IR to assembly or to an ELF object. Its flags are
+// spelled as llc's are; docs/command-line.md describes them.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"runtime/debug"
+
+	llc "github.com/llc-go/llc-go"
+)
+
+func main() {
+	postponeCollection()
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprint(os.Stderr, describeError(err))
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	c, err := parseCommand(args)
+	switch {
+	case err != nil:
+		return err
+	case c.help:
+		return writeOutput(standardStream, []byte(c.usage()))
+	case c.version:
+		return writeOutput(standardStream, []byte(version()))
+	}
+	var src []byte
+	if c.input == standardStream {
+		src, err = io.ReadAll(os.Stdin)
+	} else {
+		src, err = os.ReadFile(c.input)
+	}
+	if err != nil {
+		return err
+	}
+	c.options.Dump.Write = dumpWriter(c.dumpDir)
+	out, err := llc.Compile(context.Background(), src, c.options)
+	if err != nil {
+		return err
+	}
+	if c.options.FileType != llc.Null {
+		if err := writeOutput(c.output, out); err != nil {
+			return err
+		}
+	}
+	if c.timePasses {
+		fmt.Fprint(os.Stderr, describePasses(c.options.Report.Passes))
+	}
+	if c.stats {
+		fmt.Fprint(os.Stderr, describeCounters(c.options.Report.Counters))
+	}
+	return nil
+}
+
+func version() string {
+	number := "(unknown)"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		number = info.Main.Version
+	}
+	return "llc-go version " + number + "\n"
+}
+
+// postponeCollection lets the heap reach 16 MiB, not 4, before the first
+// collection, so that most runs end without one. After it the usual pace returns,
+// which keeps a large run within twice its live data. GOGC overrides this.
+func postponeCollection() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	usual := debug.SetGCPercent(400)
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+}

@@ -1,0 +1,132 @@
+package x86
+
+import (
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/abi"
+	"github.com/llc-go/llc-go/internal/cond"
+	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+var (
+	intArguments = []mir.Reg{rdi, rsi, rdx, rcx, r8, r9}
+	intResults   = []mir.Reg{rax, rdx, rcx} // the third is LLVM's addition
+)
+
+const (
+	floatArguments = 8
+	floatResults   = 2
+)
+
+// The fields of a va_list, and the layout of the registers that it points to.
+const (
+	intOffsetField   = 0
+	floatOffsetField = 4
+	stackField       = 8
+	savedField       = 16
+
+	savedIntsSize = 6 * 8
+	savedSize     = savedIntsSize + floatArguments*16
+)
+
+// systemV is the calling convention. A front end has already split each aggregate into its eightbytes.
+type systemV struct{ hardFloat bool }
+
+// partsOf returns the type of the registers that a scalar takes, and their number.
+func (c systemV) partsOf(t dag.Type) (dag.Type, int) {
+	switch {
+	case t.IsFloat() && c.hardFloat:
+		return t, 1
+	case t.Bits() <= 32:
+		return dag.I32, 1
+	}
+	return dag.I64, (t.Bits() + 63) / 64
+}
+
+func (c systemV) Arguments(l *abi.List) {
+	for i := range l.Scalars {
+		s := &l.Scalars[i]
+		t, n := c.partsOf(s.Type)
+		p := abi.Part{Scalar: int32(i), Type: t, Extend: abi.Extension(s.Attrs), Trusted: t == dag.I32}
+		if s.Attrs.Flags&ir.ByVal != 0 {
+			p.Offset = abi.AlignUp(l.Stack, 1<<s.Attrs.Align)
+			l.Parts, l.Stack = append(l.Parts, p), p.Offset+abi.AlignUp(s.Attrs.Size, 8)
+			continue
+		}
+		// An __int128 is never split between registers and the stack.
+		onStack := s.Type == 128 && l.Ints+n > len(intArguments)
+		if onStack {
+			l.Stack = abi.AlignUp(l.Stack, 16)
+		}
+		for ; int(p.Index) < n; p.Index++ {
+			switch {
+			case t.IsFloat() && l.Floats < floatArguments:
+				p.Reg = xmm0 + mir.Reg(l.Floats)
+				l.Floats++
+			case t.IsInt() && l.Ints < len(intArguments) && !onStack:
+				p.Reg = intArguments[l.Ints]
+				l.Ints++
+			default:
+				p.Reg, p.Offset, l.Stack = mir.NoReg, l.Stack, l.Stack+8
+			}
+			l.Parts = append(l.Parts, p)
+		}
+	}
+	if l.Variadic && l.Callee == nil {
+		l.Parts = append(l.Parts, abi.Part{Scalar: abi.NoScalar, Type: dag.I32, Reg: rax, Offset: int64(l.Floats)})
+	}
+}
+
+func (c systemV) Results(l *abi.List) bool {
+	for i := range l.Scalars {
+		t, n := c.partsOf(l.Scalars[i].Type)
+		p := abi.Part{Scalar: int32(i), Type: t}
+		// The psABI leaves the bits above a narrow result undefined, but for the rest of a bool's byte.
+		if width := l.Scalars[i].Type; width != dag.I8 && width != dag.I16 {
+			p.Extend = abi.Extension(l.Scalars[i].Attrs)
+		}
+		for ; int(p.Index) < n; p.Index++ {
+			switch {
+			case t.IsFloat() && l.Floats < floatResults:
+				p.Reg = xmm0 + mir.Reg(l.Floats)
+				l.Floats++
+			case t.IsInt() && l.Ints < len(intResults):
+				p.Reg = intResults[l.Ints]
+				l.Ints++
+			default:
+				return false
+			}
+			l.Parts = append(l.Parts, p)
+		}
+	}
+	return true
+}
+
+func (c systemV) StartVarArgs(m abi.Memory, params *abi.List, list dag.SDValue) {
+	g, f := m.Graph(), params.Callee
+	saved := &f.Frame.VarArgs
+	if saved.Area == 0 {
+		saved.Area = mir.MakeRef(mir.RefSlot, f.NewSlot(mir.Slot{Size: savedSize, Align: 4}))
+		if saved.Ints, saved.Floats = params.Ints, params.Floats; !c.hardFloat {
+			saved.Floats = floatArguments
+		}
+	}
+	m.Store(g.Const(dag.I64, int64(8*params.Ints)|int64(savedIntsSize+16*params.Floats)<<32), list, intOffsetField)
+	m.Store(m.SlotAddress(f.NewSlot(mir.Slot{Kind: mir.SlotIncoming, Offset: params.Stack, Align: 3})), list, stackField)
+	m.Store(m.SlotAddress(saved.Area.Index()), list, savedField)
+}
+
+func (c systemV) NextVarArg(m abi.Memory, list dag.SDValue, t dag.Type) dag.SDValue {
+	g, size := m.Graph(), abi.AlignUp(int64(t.Bits()), 64)/8
+	field, step, end := int64(intOffsetField), size, int64(savedIntsSize)
+	if t.IsFloat() && c.hardFloat {
+		field, step, end = floatOffsetField, 16, savedSize
+	}
+	offset, stack := m.Load(dag.I32, list, field), m.Load(dag.I64, list, stackField)
+	inRegister := g.SetCC(offset, g.Const(dag.I32, end-step), cond.ULE)
+	saved := g.Binary(dag.Add, m.Load(dag.I64, list, savedField), g.Unary(dag.ZExt, dag.I64, offset))
+	passed := g.WithConst(dag.And, g.WithConst(dag.Add, stack, size-1), -size)
+	m.Store(g.Select(inRegister, g.WithConst(dag.Add, offset, step), offset), list, field)
+	m.Store(g.Select(inRegister, stack, g.WithConst(dag.Add, passed, size)), list, stackField)
+	return g.Select(inRegister, saved, passed)
+}

@@ -1,0 +1,117 @@
+package x86
+
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/internal/abi"
+	"github.com/llc-go/llc-go/internal/frame"
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+// redZone is how many bytes below the stack pointer no signal handler touches.
+const redZone = 128
+
+// frames makes frames. Below the return address come the frame pointer if there is one,
+// the saved registers, and the slots.
+type frames struct{}
+
+func (frames) Reserved(f *mir.Func) mir.Units {
+	if f.Frame.FramePointer {
+		return unit(rsp) | unit(rbp)
+	}
+	return unit(rsp)
+}
+
+func (frames) Plan(f *mir.Func, p *frame.Plan) {
+	for _, r := range calleeSaved {
+		if p.Used&^f.Reserved&unit(r) != 0 {
+			p.Saved = append(p.Saved, r)
+		}
+	}
+	pushed := 8 + 8*int64(len(p.Saved))
+	if f.Frame.FramePointer {
+		pushed += 8
+	}
+	size, isLeaf := abi.AlignUp(pushed+p.Locals, 16)-pushed, !f.Frame.HasCalls && !f.Frame.Dynamic
+	if isLeaf && (p.Locals == 0 || size <= redZone && !f.Frame.NoRedZone && f.Frame.Realign == 0) {
+		p.Slots = frame.Place{Base: rsp, Offset: -size}
+	} else {
+		p.Adjust, p.Slots = size, frame.Place{Base: rsp}
+	}
+	if p.Outgoing, p.Incoming = (frame.Place{Base: rsp}), (frame.Place{Base: rsp, Offset: p.Adjust + pushed}); f.Frame.FramePointer {
+		p.Incoming = frame.Place{Base: rbp, Offset: 16}
+	}
+	if f.Frame.Dynamic {
+		p.Slots = frame.Place{Base: rbp, Offset: 16 - pushed - p.Adjust}
+	}
+}
+
+var moves = [...][3]mir.Opcode{
+	classGr32: {opMOV32, opSTORE32, opLOAD32},
+	classGr64: {opMOV64, opSTORE64, opLOAD64},
+	classFr32: {opMOVAPS, opFSTORE32, opFLOAD32},
+	classFr64: {opMOVAPS, opFSTORE64, opFLOAD64},
+}
+
+func (frames) Move(_ *mir.Func, in *mir.Inst, class mir.ClassID) {
+	in.Op = moves[class][slices.Index([]mir.Opcode{mir.OpCopy, mir.OpSpill, mir.OpReload}, in.Op)]
+}
+
+func (frames) Finish(f *mir.Func, p *frame.Plan) {
+	polish(f)
+	prologue(frame.Entry(f), p)
+	for exit := range frame.Exits(f) {
+		epilogue(exit, p)
+	}
+}
+
+func moveStackPointer(at frame.Inserter, op mir.Opcode, k int64) {
+	at.Add(op, mir.DefOf(rsp), mir.UseOf(rsp), mir.ImmOf(k))
+}
+
+func prologue(at frame.Inserter, p *frame.Plan) {
+	f := &at.Func.Frame
+	if f.FramePointer {
+		at.Add(opPUSH, mir.UseOf(rbp))
+		at.Add(opMOV64, mir.DefOf(rbp), mir.UseOf(rsp))
+	}
+	for _, r := range p.Saved {
+		at.Add(opPUSH, mir.UseOf(r))
+	}
+	if p.Adjust == 8 {
+		at.Add(opPUSH, mir.UseOf(rax))
+	} else if p.Adjust != 0 {
+		moveStackPointer(at, opSUB64, p.Adjust)
+	}
+	if f.Realign != 0 {
+		moveStackPointer(at, opAND64, -1<<f.Realign)
+	}
+	if f.VarArgs.Area == 0 || !p.IsPlaced(f.VarArgs.Area.Index()) {
+		return
+	}
+	area := p.PlaceOf(&f.Slots[f.VarArgs.Area.Index()])
+	for i := f.VarArgs.Ints; i < len(intArguments); i++ {
+		at.Add(opSTORE64, mir.UseOf(intArguments[i]), mir.AddressOf(area.Base, area.Offset+int64(8*i)))
+	}
+	for i := f.VarArgs.Floats; i < floatArguments; i++ {
+		at.Add(opSTOREAPS, mir.UseOf(xmm0+mir.Reg(i)), mir.AddressOf(area.Base, area.Offset+int64(savedIntsSize+16*i)))
+	}
+}
+
+func epilogue(at frame.Inserter, p *frame.Plan) {
+	f, exit := &at.Func.Frame, &at.Func.Insts[at.Before]
+	switch {
+	case f.Dynamic || f.Realign != 0:
+		at.Add(opLEA64, mir.DefOf(rsp), mir.AddressOf(rbp, -8*int64(len(p.Saved))))
+	case p.Adjust == 8 && !slices.ContainsFunc(at.Func.Ops(exit), func(op mir.Operand) bool { return op.Reg == rcx }):
+		at.Add(opPOP, mir.DefOf(rcx))
+	case p.Adjust != 0:
+		moveStackPointer(at, opADD64, p.Adjust)
+	}
+	for _, r := range slices.Backward(p.Saved) {
+		at.Add(opPOP, mir.DefOf(r))
+	}
+	if f.FramePointer {
+		at.Add(opPOP, mir.DefOf(rbp))
+	}
+}

@@ -1,0 +1,55 @@
+package x86
+
+import (
+	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/internal/mopt"
+)
+
+// polish makes the choices that depend on the registers, or on whether the flags are free.
+func polish(f *mir.Func) {
+	for _, b := range f.Order {
+		flagsLive := false
+		for id := f.Blocks[b].Last; id != 0; id = f.Insts[id].Prev {
+			in := &f.Insts[id]
+			switch ops := f.Ops(in); in.Op {
+			case opMOV32i, opMOV64i:
+				if ops[1].Imm == 0 && !flagsLive {
+					in.Op, in.NumOps, in.Props = opZERO, 1, mir.WritesFlags
+				}
+			case opADD32, opADD64:
+				if ops[0].Reg != ops[1].Reg {
+					placeSum(f, id, flagsLive)
+				}
+			}
+			flagsLive = mopt.FlagsLiveBefore(&f.Insts[id], flagsLive)
+		}
+	}
+}
+
+// placeSum rewrites an ADD whose result is not in the register of its first operand.
+func placeSum(f *mir.Func, id mir.InstID, flagsLive bool) {
+	in := &f.Insts[id]
+	ops, lea, move, load := f.Ops(in), opLEA32, opMOV32, opLOAD32
+	if in.Op == opADD64 {
+		lea, move, load = opLEA64, opMOV64, opLOAD64
+	}
+	d, x, y := ops[0].Reg, mir.UseOf(ops[1].Reg), ops[2]
+	ops[1].Reg = d
+	switch {
+	case y.Kind == mir.KindReg && y.Reg == d:
+		ops[2] = x
+	case y.Kind == mir.KindAddress:
+		ops[2], in.Props = x, in.Props&^(mir.MayLoad|mir.MayTrap)
+		f.Insert(in.Block, id, f.NewInst(load, in.Src, mir.DefOf(d), y))
+	case flagsLive:
+		f.Insert(in.Block, id, f.NewInst(move, in.Src, mir.DefOf(d), x))
+	default:
+		ops[1] = mir.Operand{Kind: mir.KindAddress, Reg: x.Reg, Index: y.Reg, Imm: y.Imm}
+		if x.Reg == rbp || x.Reg == r13 { // which would need a displacement as the base
+			if y.Kind == mir.KindReg {
+				ops[1].Reg, ops[1].Index = y.Reg, x.Reg
+			}
+		}
+		in.Op, in.NumOps, in.Props = lea, 2, 0
+	}
+}

@@ -1,0 +1,107 @@
+// Package x86 is the target for x86-64 with the System V ABI.
+package x86
+
+import (
+	"cmp"
+	"debug/elf"
+	_ "embed" // for the table
+	"fmt"
+	"sync"
+
+	"github.com/llc-go/llc-go/addrmode"
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/build"
+	"github.com/llc-go/llc-go/internal/emit"
+	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/internal/obj"
+	"github.com/llc-go/llc-go/internal/table"
+	"github.com/llc-go/llc-go/isel"
+)
+
+//go:embed rules.bin
+var compiledRules string
+
+var rules = sync.OnceValue(func() *table.Table { return table.Load(compiledRules) })
+
+// New returns the x86-64 target.
+func New(c isel.Config) (*isel.Family, error) {
+	if _, err := features.Resolve(c.CPU, true, c.Features); err != nil {
+		return nil, err
+	}
+	if c.ABI != "" || c.Environment == "gnux32" {
+		return nil, fmt.Errorf("the ABI %q is not supported on x86-64", cmp.Or(c.ABI, c.Environment))
+	}
+	return &isel.Family{
+		Layout: ir.Layout{PointerSize: 8, MaxIntAlign: 16, FP128Align: 16},
+		Object: obj.Machine{
+			ELF: elf.EM_X86_64, PointerSize: 8, Rela: true, Nop: []byte{0x90}, TypePrefix: '@',
+			Abs32: uint32(elf.R_X86_64_32), Abs64: uint32(elf.R_X86_64_64),
+			Rel32: uint32(elf.R_X86_64_PC32), Rel64: uint32(elf.R_X86_64_PC64),
+		},
+		NewTarget: func(sig *ir.Signature) (*isel.Target, error) {
+			on, err := features.Resolve(cmp.Or(sig.CPU, c.CPU), false, sig.Features, c.Features)
+			return newTarget(on, on["sse2"] && !on["soft-float"] && sig.Attrs&ir.SoftFloat == 0, c.PIC), err
+		},
+	}, nil
+}
+
+func newTarget(on map[string]bool, hardFloat, pic bool) *isel.Target {
+	t := &isel.Target{
+		Table: rules(), Features: isel.TableFeatures(rules(), on),
+		Machine: mir.Target{RegFile: registerFile(), LoopAlign: 4},
+		Build: build.Target{
+			Word: dag.I64, Legal: dag.SetI64, Convention: systemV{hardFloat},
+			StackAlign: 4, VAListSize: 24, ReturnsSRet: true, PIC: pic, GotForExterns: true,
+			MaxInlineMoves: 8, Unaligned: true, FoldsAddress: foldsAddress, TableOperand: absoluteEntry,
+		},
+		Frame: frames{},
+		Emit:  emit.Target{NewEncoder: newEncoder, Jump: opJMP, Tables: emit.Absolute, Align: 4, Pad: pad},
+		Mode:  func(i uint8, g *dag.Graph, v dag.SDValue) (addrmode.Operand, bool) { return mode(i, g, v, pic) },
+
+		Call: opCALL, CallIndirect: opCALLr, TailCall: opTAIL, TailCallIndirect: opTAILr, Return: opRET,
+		StackPointer: rsp, FramePointer: rbp,
+	}
+	if hardFloat {
+		t.Build.Legal |= dag.SetFloat
+	}
+	if pic {
+		t.Build.TableOperand, t.Emit.Tables = relativeEntry, emit.Relative
+	}
+	return t
+}
+
+func mode(i uint8, g *dag.Graph, v dag.SDValue, pic bool) (addrmode.Operand, bool) {
+	switch i {
+	case modeAddr, modeSum32:
+		return addrmode.X86(g, v, pic), true
+	case modeGot:
+		return addrmode.Reference(g, v, dag.GotSymbol, mir.KindAddress)
+	case modeOnlyLit32, modeOnlyLit64:
+		if g.At(v).Uses > 1 || g.At(v).Imm == 0 {
+			return addrmode.Operand{}, false
+		}
+	}
+	return addrmode.Literal(g, v)
+}
+
+func foldsAddress(offset, scale int64) bool {
+	return offset == int64(int32(offset)) && scale >= 0 && scale <= 8 && scale&(scale-1) == 0
+}
+
+// tableEntry returns a jump table's address and one of its entries, which no store can change.
+func tableEntry(g *dag.Graph, ref mir.Ref, index dag.SDValue, load dag.Op, shift int64) (base, entry dag.SDValue) {
+	base = g.Make(&dag.SDNode{Op: dag.Symbol, Type: dag.I64, Ref: ref})
+	address := g.Binary(dag.Add, base, g.WithConst(dag.Shl, index, shift))
+	return base, g.Make(&dag.SDNode{Op: load, Type: dag.I64, Args: [3]dag.SDValue{address}, Chain: g.State, Imm: shift})
+}
+
+func absoluteEntry(g *dag.Graph, ref mir.Ref, index dag.SDValue) dag.SDValue {
+	_, entry := tableEntry(g, ref, index, dag.Load, 3)
+	return entry
+}
+
+func relativeEntry(g *dag.Graph, ref mir.Ref, index dag.SDValue) dag.SDValue {
+	base, entry := tableEntry(g, ref, index, dag.SLoad32, 2)
+	return g.Binary(dag.Add, entry, base)
+}

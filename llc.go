@@ -1,0 +1,135 @@
+// Package llc compiles LLVM IR to assembly or to ELF objects.
+package llc
+
+//go:generate go run ./internal/gentables
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/llc-go/llc-go/internal/build"
+	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irtext"
+	"github.com/llc-go/llc-go/internal/obj"
+	"github.com/llc-go/llc-go/isel"
+)
+
+// Compile compiles a module, given as text. A fault in it is reported as an *Error.
+func Compile(ctx context.Context, src []byte, o Options) ([]byte, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	c := &compilation{Options: o}
+	out, err := c.run(ctx, src)
+	if fault, ok := errors.AsType[*ir.Error](err); ok {
+		return nil, locate(fault, o.Name, src)
+	}
+	return out, err
+}
+
+// compilation is what the workers on one module share.
+type compilation struct {
+	Options
+	family *isel.Family
+	source *irtext.Source
+	names  *obj.Names
+	code   []obj.Code
+}
+
+func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err error) {
+	w := c.newWorker()
+	c.source, err = irtext.Read(src, func(triple string) (ir.Layout, error) {
+		if c.family, err = c.Options.family(triple); err != nil {
+			return ir.Layout{}, err
+		}
+		return c.family.Layout, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	m := c.source.Module
+	c.names = obj.NewNames(m)
+	w.finished(reading)
+	workers, err := c.compileBodies(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.addRoutines(workers); err != nil {
+		return nil, err
+	}
+	w.restartClock()
+	o := obj.Options{PIC: c.PIC, FunctionSections: c.FunctionSections, DataSections: c.DataSections}
+	switch c.FileType {
+	case Assembly:
+		out, err = obj.WriteAssembly(m, c.names, &c.family.Object, o, c.code)
+	case Object:
+		out, err = obj.WriteELF(m, c.names, &c.family.Object, o, c.code)
+	}
+	w.finished(writing)
+	c.report(workers)
+	return out, err
+}
+
+// compileBodies fills c.code, and returns the workers that did. Each takes the next body
+// until one fails, so all before that one are done, and the earliest error is always found.
+func (c *compilation) compileBodies(ctx context.Context, first *worker) ([]*worker, error) {
+	bodies := c.source.Bodies
+	places, n := make([]int, len(bodies)), 0
+	for i, body := range bodies {
+		if places[i] = n; c.source.Module.Globals[body.Global].Linkage != ir.AvailableExternally {
+			n++
+		}
+	}
+	c.code = make([]obj.Code, n)
+	workers := []*worker{first}
+	for len(workers) < min(cmp.Or(c.Workers, runtime.GOMAXPROCS(0)), len(bodies)) && len(c.Dump.Stages) == 0 {
+		workers = append(workers, c.newWorker())
+	}
+	var next atomic.Int64
+	var group sync.WaitGroup
+	faults := make([]error, len(bodies))
+	work := func(w *worker) {
+		parser := c.source.NewParser()
+		for i := next.Add(1) - 1; i < int64(len(bodies)); i = next.Add(1) - 1 {
+			if faults[i] = ctx.Err(); faults[i] == nil {
+				faults[i] = w.compile(parser, int(i), places[i])
+			}
+			if faults[i] != nil {
+				next.Store(int64(len(bodies)))
+			}
+		}
+	}
+	for _, w := range workers[1:] {
+		group.Go(func() { work(w) })
+	}
+	work(first)
+	group.Wait()
+	return workers, cmp.Or(faults...)
+}
+
+// addRoutines compiles the support routines that the module's functions call.
+func (c *compilation) addRoutines(workers []*worker) error {
+	var routines []build.Division
+	for _, w := range workers {
+		routines = append(routines, w.selector.Builder.Routines...)
+	}
+	slices.SortFunc(routines, func(x, y build.Division) int { return cmp.Compare(x.Name(), y.Name()) })
+	for _, r := range slices.Compact(routines) {
+		source, err := irtext.Read([]byte(r.Source()), func(string) (ir.Layout, error) { return c.family.Layout, nil })
+		if err != nil {
+			return err
+		}
+		c.code = append(c.code, obj.Code{})
+		if err := workers[0].compile(source.NewParser(), 0, len(c.code)-1); err != nil {
+			return err
+		}
+		code := &c.code[len(c.code)-1]
+		code.Global, code.Name = ir.NoGlobal, r.Name()
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+package llc
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/llc-go/llc-go/internal/build"
+	"github.com/llc-go/llc-go/internal/emit"
+	"github.com/llc-go/llc-go/internal/frame"
+	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irtext"
+	"github.com/llc-go/llc-go/internal/irverify"
+	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/internal/mopt"
+	"github.com/llc-go/llc-go/internal/obj"
+	"github.com/llc-go/llc-go/internal/regalloc"
+	"github.com/llc-go/llc-go/isel"
+)
+
+// worker compiles one function at a time, and keeps its storage from each to the next.
+type worker struct {
+	*compilation
+	meter
+
+	verifier  irverify.Verifier
+	selector  isel.Selector
+	optimizer mopt.Optimizer
+	allocator regalloc.Allocator
+	checker   regalloc.Checker
+	frames    frame.Builder
+	emitter   emit.Emitter
+
+	function *ir.Func
+	machine  mir.Func
+}
+
+func (c *compilation) newWorker() *worker {
+	w := &worker{compilation: c}
+	if c.Report != nil {
+		w.meter.start()
+		w.selector.Observe = w.observe
+	}
+	return w
+}
+
+// pipeline takes a function from verified IR to code.
+func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
+	m, optimize := &w.machine, w.Level > O0 && f.Global().Sig.Attrs&ir.OptNone == 0
+
+	w.selector.Function(f, m, t, build.Options{Optimize: optimize, FramePointer: ir.FramePointer(w.FramePointer)})
+	w.countSelected(m)
+	w.after(building)
+
+	w.optimizer.SSA(m, optimize)
+	w.after(optimizing)
+
+	used := w.allocator.Run(m, optimize)
+	w.after(allocating)
+
+	if optimize {
+		w.optimizer.CleanMoves(m)
+		w.after(cleaning)
+	}
+	w.frames.Run(m, t.Frame, used, optimize)
+	w.after(framing)
+
+	w.optimizer.Late(m, optimize)
+	w.after(placing)
+
+	var names *obj.Names
+	if w.FileType == Assembly {
+		names = w.names
+	}
+	defer w.finished(emitting)
+	return w.emitter.Function(m, &t.Emit, w.selector.Setting(), names, place)
+}
+
+// compile compiles a body to its place in w.code.
+func (w *worker) compile(parser *irtext.Parser, body, place int) (err error) {
+	w.restartClock()
+	f, err := parser.Parse(body)
+	if err != nil {
+		return err
+	}
+	w.finished(parsing)
+	if err := w.verifier.Check(f); err != nil {
+		return err
+	}
+	w.finished(verifying)
+	global := f.Global()
+	if global.Linkage == ir.AvailableExternally {
+		return nil
+	}
+	t, err := w.family.TargetFor(global.Sig)
+	if err != nil {
+		return &ir.Error{Pos: global.Pos, Message: err.Error()}
+	}
+	w.function = f
+	defer w.catch(&err)
+	w.code[place] = w.pipeline(f, t, place)
+	w.code[place].Global = f.ID
+	return nil
+}
+
+// after ends a pass that leaves machine code, and checks that code if asked.
+func (w *worker) after(p pass) {
+	if w.finished(p); !w.Verify {
+		return
+	}
+	err := w.machine.Verify(p < allocating)
+	if err == nil && p == optimizing {
+		w.checker.Before(&w.machine)
+	} else if err == nil && p == allocating {
+		err = w.checker.After(&w.machine)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("bad machine code after %s: %v", passNames[p], err))
+	}
+	w.finished(checking)
+}
+
+// catch turns a stage's panic into an error at the function that was being compiled.
+func (w *worker) catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case *ir.Error:
+		*err = r
+	case regalloc.OutOfRegisters:
+		*err = &ir.Error{Pos: w.function.Insts[r.Src].Pos, Message: r.Error()}
+	default:
+		if os.Getenv("LLCGO_DEBUG") != "" {
+			os.Stderr.Write(debug.Stack())
+			fmt.Fprintln(os.Stderr, w.machine.String())
+		}
+		global := w.function.Global()
+		*err = &ir.Error{Pos: global.Pos, Message: fmt.Sprintf("internal error in the function %q: %v", global.Name, r)}
+	}
+}
