@@ -16,8 +16,9 @@ import (
 // instruction first needs its value, so one that all its users absorb never is.
 type cover struct {
 	nodes []nodeState
-	work  []dag.SDValue // needed, and perhaps not yet selected
-	block sched.Block   // until the end, its Deps, Before and FlagsFrom are nodes
+	inUse [dag.NumOps]bool // the operations of the nodes in use, and NoOp
+	work  []dag.SDValue    // needed, and perhaps not yet selected
+	block sched.Block      // until the end, its Deps, Before and FlagsFrom are nodes
 
 	// The unit that is being made.
 	root    dag.SDValue
@@ -43,6 +44,7 @@ func (s *Selector) coverBlock(isEntry bool) {
 	g := &s.g
 	s.nodes, s.work = s.nodes[:0], s.work[:0]
 	s.block = sched.Block{Units: s.block.Units[:0], Deps: s.block.Deps[:0], First: sched.None, Last: sched.None}
+	s.inUse = [dag.NumOps]bool{dag.NoOp: true}
 	s.track()
 	if isEntry {
 		s.block.First = 0
@@ -90,6 +92,9 @@ func (s *Selector) track() {
 	for i := first; i < len(nodes); i++ {
 		n, v := &nodes[i], dag.SDValue(i)
 		states[i].epoch = max(n.Chain, states[n.Args[0]].epoch, states[n.Args[1]].epoch, states[n.Args[2]].epoch)
+		if n.Uses > 0 {
+			s.inUse[n.Op] = true
+		}
 		switch {
 		case n.Type == dag.State:
 			if states[i].epoch = v; n.Uses > 0 && n.Chain != 0 {
@@ -204,7 +209,7 @@ func (s *Selector) testedRegister(v dag.SDValue) mir.Reg {
 func (s *Selector) selectByRule(first mir.InstID, operands, deps int) {
 	t := s.target.Table
 	for _, i := range patterns.Candidates(t, table.Select, &s.g, s.root) {
-		if s.variant = &t.Variants[i]; !s.rule.Match(s.variant, s.root) {
+		if s.variant = &t.Variants[i]; !s.inUse[s.variant.Sibling] || !s.rule.Match(s.variant, s.root) {
 			continue
 		}
 		if memory := s.variant.Memory; memory < 0 || s.rule.Nodes[memory] == s.root || s.absorb(s.rule.Nodes[memory]) {

@@ -14,9 +14,9 @@ type candidate struct {
 	at       position
 	stage    table.Stage
 	steps    []table.Step
-	ops      map[uint16]dag.Op // the operation that it demands at each path
-	shape    string            // equal for candidates that match the same nodes, types aside
-	size     int               // how much of the DAG it covers
+	ops      map[uint16]uint8 // the key that it demands at each path
+	shape    string           // equal for candidates that match the same nodes, types aside
+	size     int              // how much of the DAG it covers
 	cost     int
 	declines bool // it may turn down a node that has its shape, for another reason than a feature
 	index    int32
@@ -81,7 +81,7 @@ const maxPathDepth = 7
 
 // setSteps lists the tests of a pattern. implied has the type of each slot as the operations alone fix it.
 func (c *candidate) setSteps(pattern *value, implied []*typeVar) {
-	c.Memory, c.ops = -1, map[uint16]dag.Op{}
+	c.Memory, c.ops = -1, map[uint16]uint8{}
 	c.Total = !c.declines
 	var seen []*value
 	var visit func(v *value, from, arg uint8, path uint16, depth int)
@@ -95,7 +95,10 @@ func (c *candidate) setSteps(pattern *value, implied []*typeVar) {
 			c.Total = false
 		}
 		if step.Op != dag.NoOp && depth <= maxPathDepth {
-			c.ops[path] = step.Op
+			c.ops[path] = uint8(step.Op)
+		}
+		if step.Checks&table.CheckTypes != 0 && onlyType(step.Types) != 0 && depth <= maxPathDepth {
+			c.ops[path|table.ByType] = table.TypeKey(step.Types)
 		}
 		// Slots differ between equal shapes, so the shape names a repeated node by its step.
 		repeated := slices.IndexFunc(seen, func(other *value) bool { return other.bound == v.bound })

@@ -24,12 +24,15 @@ func Candidates(t *table.Table, stage table.Stage, g *dag.Graph, v dag.SDValue) 
 	b := &t.Branches[t.Roots[stage][nodes[v].Op]]
 	for b.Path != 0 {
 		n := &nodes[v]
-		for path := b.Path; path != 0; path >>= 2 {
+		for path := b.Path &^ table.ByType; path != 0; path >>= 2 {
 			n = &nodes[n.Args[path&3-1]]
 		}
-		next := b.Otherwise
+		next, key := b.Otherwise, uint8(n.Op)
+		if b.Path&table.ByType != 0 {
+			key = table.TypeKey(n.Type.Set())
+		}
 		for _, e := range table.In(t.Edges, b.Items) {
-			if e.Op == n.Op {
+			if e.Key == key {
 				next = e.To
 				break
 			}

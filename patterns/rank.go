@@ -89,7 +89,7 @@ type treeBuilder struct {
 	built map[string]int32
 }
 
-const maxTreeDepth = 5
+const maxTreeDepth = 7
 
 // branch returns a tree that sorts out candidates, given the paths that have been tested.
 func (t *treeBuilder) branch(candidates []*candidate, tested []uint16) int32 {
@@ -124,21 +124,21 @@ func (t *treeBuilder) branch(candidates []*candidate, tested []uint16) int32 {
 	return t.built[key]
 }
 
-// edges splits candidates by the operation at the last of the tested paths.
+// edges splits candidates by their key at the last of the tested paths.
 func (t *treeBuilder) edges(candidates []*candidate, tested []uint16) (table.Span, int32) {
 	path := tested[len(tested)-1]
-	allowing := func(op dag.Op) int32 {
+	allowing := func(key uint8) int32 {
 		return t.branch(slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool {
-			return c.ops[path] != op && c.ops[path] != dag.NoOp
+			return c.ops[path] != key && c.ops[path] != 0
 		}), tested)
 	}
 	var edges []table.Edge
 	for _, c := range candidates {
-		op := c.ops[path]
-		if op != dag.NoOp && !slices.ContainsFunc(edges, func(e table.Edge) bool { return e.Op == op }) {
-			edges = append(edges, table.Edge{Op: op, To: allowing(op)})
+		key := c.ops[path]
+		if key != 0 && !slices.ContainsFunc(edges, func(e table.Edge) bool { return e.Key == key }) {
+			edges = append(edges, table.Edge{Key: key, To: allowing(key)})
 		}
 	}
-	otherwise := allowing(dag.NoOp)
+	otherwise := allowing(0)
 	return extend(&t.Edges, edges...), otherwise
 }

@@ -14,6 +14,7 @@ type clause struct {
 	guard           *expr
 	needs           table.Demand
 	paired          bool
+	sibling         dag.Op
 }
 
 func (b *builder) addRule(at position, rule table.Rule) int32 {
@@ -65,11 +66,20 @@ func (b *builder) plainRule(rec *record) {
 		}
 		for _, c := range append(b.foldings(rec, c), c) {
 			if b.addClause(index, c); numMeanings > 1 {
-				c.paired = true
+				c.paired, c.sibling = true, onlySibling(meanings, meaning)
 				b.addClause(index, c)
 			}
 		}
 	}
+}
+
+// onlySibling returns the operation of the one meaning besides own, or NoOp if there are more.
+func onlySibling(meanings []*term, own *term) dag.Op {
+	others := slices.DeleteFunc(slices.Clone(meanings), func(t *term) bool { return t == nil || t == own })
+	if len(others) > 1 {
+		return dag.NoOp
+	}
+	return opNames[others[0].head]
 }
 
 func (b *builder) plainClause(rec *record, meaning *term) (clause, bool) {
@@ -142,7 +152,7 @@ func (b *builder) addClause(rule int32, c clause) {
 		result.at.fail("a selection rule gives an instruction, and no other rule does")
 	}
 
-	base := candidate{Variant: table.Variant{Rule: rule, Guard: guard, Needs: c.needs, Paired: c.paired}, at: c.pattern.at, stage: stage}
+	base := candidate{Variant: table.Variant{Rule: rule, Guard: guard, Needs: c.needs, Paired: c.paired, Sibling: c.sibling}, at: c.pattern.at, stage: stage}
 	base.Result = s.add(s.compile(result, numMatched))
 	base.weigh(s, pattern, result)
 	var shapes []string

@@ -2,12 +2,15 @@ package table
 
 import (
 	"encoding/binary"
+	"runtime"
+	"unsafe"
 
 	"github.com/llc-go/llc-go/dag"
 )
 
-// A table is stored as varints and strings in the order of its fields. One walk serves
-// both directions, and reading takes a small fraction of what a reflecting decoder needs.
+// A table is stored in the order of its fields, and one walk serves both directions. What has
+// strings is stored as varints. The large arrays are stored as they lie in memory, so that they
+// cost nothing at start-up; their types spell out their padding, to be the same on every host.
 
 // Marshal returns t as the data that Load reads.
 func (t *Table) Marshal() []byte {
@@ -16,7 +19,7 @@ func (t *Table) Marshal() []byte {
 	return c.out
 }
 
-// Load returns the table that Marshal wrote. It trusts data, and its strings point into it.
+// Load returns the table that Marshal wrote. It trusts data, and points into it, so it must not be changed.
 func Load(data string) *Table {
 	t := new(Table)
 	(&codec{in: data}).table(t)
@@ -61,6 +64,29 @@ func list[T any](c *codec, p *[]T, each func(*T)) {
 	}
 }
 
+// readsInPlace is whether the host is little-endian and needs no alignment.
+const readsInPlace = runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64" || runtime.GOARCH == "386"
+
+func array[T any](c *codec, p *[]T) {
+	n := len(*p)
+	number(c, &n)
+	var err error
+	switch size := n * int(unsafe.Sizeof(*new(T))); {
+	case c.writing:
+		c.out, err = binary.Append(c.out, binary.LittleEndian, *p)
+	case n == 0:
+	case readsInPlace:
+		*p, c.in = unsafe.Slice((*T)(unsafe.Pointer(unsafe.StringData(c.in))), n), c.in[size:]
+	default:
+		*p = make([]T, n)
+		_, err = binary.Decode([]byte(c.in[:size]), binary.LittleEndian, *p)
+		c.in = c.in[size:]
+	}
+	if err != nil {
+		panic(err)
+	}
+}
+
 func (c *codec) text(p *string) {
 	n := len(*p)
 	if number(c, &n); c.writing {
@@ -90,17 +116,17 @@ func (c *codec) table(t *Table) {
 			number(c, &t.Roots[stage][op])
 		}
 	}
-	list(c, &t.Branches, func(b *Branch) { number(c, &b.Path); number(c, &b.Otherwise); c.span(&b.Items) })
-	list(c, &t.Edges, func(e *Edge) { number(c, &e.Op); number(c, &e.To) })
-	list(c, &t.Leaves, func(v *int32) { number(c, v) })
-	list(c, &t.Variants, c.variant)
-	list(c, &t.Steps, c.step)
-	list(c, &t.Terms, c.term)
+	array(c, &t.Branches)
+	array(c, &t.Edges)
+	array(c, &t.Leaves)
+	array(c, &t.Variants)
+	array(c, &t.Steps)
+	array(c, &t.Terms)
+	array(c, &t.Forms)
+	array(c, &t.Words)
+	array(c, &t.Fields)
 	list(c, &t.Operands, c.operand)
-	list(c, &t.Forms, func(f *Form) { number(c, &f.Guard); c.span(&f.Pieces); c.span(&f.Words) })
 	list(c, &t.Pieces, func(p *Piece) { c.text(&p.Text); number(c, &p.Term); number(c, &p.Modifier) })
-	list(c, &t.Words, func(w *Word) { number(c, &w.Bits); number(c, &w.Size); c.span(&w.Fields) })
-	list(c, &t.Fields, func(f *Field) { number(c, &f.Term); number(c, &f.At, &f.Width, &f.Low) })
 }
 
 func (c *codec) kind(k *Kind) {
@@ -138,25 +164,4 @@ func (c *codec) rule(r *Rule) {
 	number(c, &r.Stage)
 	c.flag(&r.Plain)
 	c.span(&r.Variants)
-}
-
-func (c *codec) variant(v *Variant) {
-	number(c, &v.Rule, &v.Steps.Start, &v.Steps.Len, (*int32)(&v.Guard), (*int32)(&v.Result))
-	number(c, &v.Needs.With, &v.Needs.Without)
-	number(c, &v.Memory)
-	c.flag(&v.Paired)
-	c.flag(&v.Total)
-}
-
-func (c *codec) step(s *Step) {
-	number(c, (*uint8)(&s.Test), (*uint8)(&s.Checks), (*uint8)(&s.Op), (*uint8)(&s.Promises), &s.From, &s.Arg, &s.Slot, &s.Like)
-	number(c, &s.Types)
-	number(c, &s.Value)
-}
-
-func (c *codec) term(t *Term) {
-	number(c, (*uint8)(&t.Kind), &t.Slot, &t.Like, (*uint8)(&t.Only), (*uint8)(&t.Promises))
-	number(c, (*uint16)(&t.Type), &t.Code)
-	c.span(&t.Args)
-	number(c, &t.Value)
 }

@@ -4,6 +4,8 @@
 package table
 
 import (
+	"math/bits"
+
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/mir"
 )
@@ -79,6 +81,7 @@ type Term struct {
 	Like     uint8 // if Type is 0, the slot whose type it has
 	Only     KindID
 	Promises dag.Promise
+	_        [7]byte
 	Type     dag.Type
 	Code     uint16
 	Args     Span // in Terms
@@ -169,6 +172,7 @@ type Piece struct {
 type Word struct {
 	Bits   uint64
 	Size   uint8
+	_      [7]byte
 	Fields Span
 }
 
@@ -176,6 +180,7 @@ type Word struct {
 type Field struct {
 	Term           TermID
 	At, Width, Low uint8
+	_              byte
 }
 
 // Stage tells when a rule applies.
@@ -200,14 +205,15 @@ type Rule struct {
 
 // Variant is a rule with one order of the operands that commute.
 type Variant struct {
-	Rule   int32
-	Steps  Span
-	Guard  TermID
-	Result TermID
-	Needs  Demand
-	Memory int8 // the slot of the first load or store, or -1
-	Paired bool // it applies only if another of the instruction's outputs is in use
-	Total  bool // it applies to every node with its root's operation and types, if Needs are met
+	Rule    int32
+	Steps   Span
+	Guard   TermID
+	Result  TermID
+	Memory  int8   // the slot of the first load or store, or -1
+	Paired  bool   // it applies only if another of the instruction's outputs is in use
+	Total   bool   // it applies to every node with its root's operation and types, if Needs are met
+	Sibling dag.Op // if Paired, the operation of one of those outputs, or NoOp if there are several
+	Needs   Demand
 }
 
 // Test is what a Step demands of a node.
@@ -245,22 +251,31 @@ type Step struct {
 	Slot     uint8
 	Like     uint8 // the first slot that always has the same type; perhaps Slot
 	Types    dag.TypeSet
+	_        [4]byte
 	Value    int64
 }
 
-// Branch is a node of the decision tree. It follows Path from the root of the match,
-// and takes the edge for the operation there, or else Otherwise. A leaf has no Path.
+// Branch is a node of the decision tree. It follows Path from the root of the match, and takes
+// the edge for the operation there, or for the type, or else Otherwise. A leaf has no Path.
 type Branch struct {
-	Path      uint16 // two bits for each operand's number plus 1, lowest first
+	Path      uint16 // two bits for each operand's number plus 1, lowest first; perhaps with ByType
+	_         [2]byte
 	Otherwise int32
 	Items     Span // in Edges, or for a leaf in Leaves
 }
 
+// ByType marks the Path of a branch on a type.
+const ByType = 1 << 15
+
 // Edge leads to a Branch.
 type Edge struct {
-	Op dag.Op
-	To int32
+	Key uint8 // a dag.Op, or a TypeKey
+	_   [3]byte
+	To  int32
 }
+
+// TypeKey returns the Key, never 0, for a set of one type.
+func TypeKey(set dag.TypeSet) uint8 { return uint8(bits.Len32(uint32(set))) }
 
 // Natives tells which operations a target can select whatever their operands are.
 // It has, for each operation and result type, the types that the first operand may have.
