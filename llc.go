@@ -52,6 +52,9 @@ func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err erro
 	if err != nil {
 		return nil, err
 	}
+	if err := c.Dump.checkFunc(c.source); err != nil {
+		return nil, err
+	}
 	m := c.source.Module
 	c.names = obj.NewNames(m)
 	w.finished(reading)

@@ -41,6 +41,9 @@ func (c *compilation) newWorker() *worker {
 		w.meter.start()
 		w.selector.Observe = w.observe
 	}
+	if len(c.Dump.Stages) > 0 {
+		w.selector.Observe = w.observeAndDump
+	}
 	return w
 }
 
@@ -126,6 +129,8 @@ func (w *worker) catch(err *error) {
 	case nil:
 	case *ir.Error:
 		*err = r
+	case dumpFailure:
+		*err = r.error
 	case regalloc.OutOfRegisters:
 		*err = &ir.Error{Pos: w.function.Insts[r.Src].Pos, Message: r.Error()}
 	default:

@@ -1,0 +1,93 @@
+package dagdump
+
+import (
+	"fmt"
+	"strings"
+)
+
+var (
+	textPrefixes = [...]string{Data: "", Flags: "flags ", Chain: "chain "}
+	dotStyles    = [...]string{Data: "", Flags: ", color=red, style=bold", Chain: ", color=blue, style=dashed"}
+)
+
+func (n *Node) heading() string {
+	heading := fmt.Sprintf("t%d: %s = %s", n.ID, n.Type, n.Operation)
+	if n.Order != 0 {
+		return fmt.Sprintf("%d. %s", n.Order, heading)
+	}
+	return heading
+}
+
+func (n *Node) remarks() []string {
+	var remarks []string
+	if n.Rule != "" {
+		remarks = append(remarks, "rule "+n.Rule)
+	} else if n.Selected {
+		remarks = append(remarks, "hook")
+	}
+	if n.Exported {
+		remarks = append(remarks, "exported")
+	}
+	return remarks
+}
+
+// Text returns a line for each node, followed by its instructions.
+func (p *Picture) Text() ([]byte, error) {
+	rows, err := p.rows()
+	out := []byte(p.Title + "\n")
+	for _, r := range rows {
+		out = append(out, "  "+r.heading()...)
+		separator := " "
+		for _, u := range r.uses {
+			out, separator = fmt.Appendf(out, "%s%st%d", separator, textPrefixes[u.Kind], u.Of), ", "
+		}
+		if remarks := r.remarks(); remarks != nil {
+			out = append(out, "  ; "+strings.Join(remarks, ", ")...)
+		}
+		for _, instruction := range r.Instructions {
+			out = append(out, "\n        "+instruction...)
+		}
+		out = append(out, '\n')
+	}
+	return out, err
+}
+
+// DOT returns the picture for Graphviz. Operands lie above their users, and each edge that is no chain has its operand's number.
+func (p *Picture) DOT() ([]byte, error) {
+	rows, err := p.rows()
+	out := fmt.Appendf(nil, "digraph {\n\tlabel=%s;\n\tlabelloc=t;\n\trankdir=BT;\n\tordering=out;\n", dotLabel(p.Title))
+	out = append(out, "\tnode [shape=box, fontname=monospace];\n"...)
+	for _, r := range rows {
+		style := "style=rounded"
+		if r.Selected {
+			style = "style=filled, fillcolor=lightyellow"
+		}
+		lines := append(append([]string{r.heading()}, r.remarks()...), r.Instructions...)
+		out = fmt.Appendf(out, "\tt%d [label=%s, %s];\n", r.ID, dotLabel(lines...), style)
+		for _, u := range r.uses {
+			label := fmt.Sprint(u.place)
+			if u.Kind == Chain {
+				label = ""
+			}
+			out = fmt.Appendf(out, "\tt%d -> t%d [label=%q%s];\n", r.ID, u.Of, label, dotStyles[u.Kind])
+		}
+	}
+	return append(out, "}\n"...), err
+}
+
+// dotEscaper covers what Graphviz interprets in a quoted label: quotes, escapes such as \N, and HTML's entities.
+var dotEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
+
+// dotWidth is where a line of a label is broken. Graphviz refuses very long runs of text and very wide nodes.
+const dotWidth = 160
+
+// dotLabel quotes lines of printable ASCII, each set flush left.
+func dotLabel(lines ...string) string {
+	var label strings.Builder
+	for _, line := range lines {
+		for ; line != ""; line = line[min(len(line), dotWidth):] {
+			label.WriteString(dotEscaper.Replace(line[:min(len(line), dotWidth)]) + `\l`)
+		}
+	}
+	return `"` + label.String() + `"`
+}
