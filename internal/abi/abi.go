@@ -42,7 +42,7 @@ type Part struct {
 type List struct {
 	Conv     ir.CallConv
 	Variadic bool
-	Callee   *mir.Func // the function whose own parameters these are, or nil
+	Callee   *mir.Func // the function whose own parameters or results these are, or nil
 	Types    *ir.Types
 	Scalars  []Scalar
 

@@ -213,7 +213,10 @@ func (b *Builder) ret(in *ir.Inst) {
 			t, attrs, pieces = ir.Ptr, ir.ParamAttrs{}, b.one(pointer)
 		}
 	}
-	b.describeResult(c, b.sig.Conv, b.sig.Variadic, t, attrs)
+	b.resetList(&c.results, b.sig.Conv, b.sig.Variadic)
+	c.results.Callee = b.out
+	b.describe(&c.results, t, attrs, false)
+	b.placeResults(c)
 	c.values = b.flatten(c.values, t, pieces)
 	b.effect(dag.SDNode{Op: dag.Return, Args: [3]dag.SDValue{b.send(&c.results, c.values)}})
 }

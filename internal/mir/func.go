@@ -89,6 +89,9 @@ type Func struct {
 	Reserved Units // never allocated, and not tracked for liveness
 	OptSize  bool
 
+	// ResultBits is how many low bits of the first result register a caller may read, if at most 16; or else 0.
+	ResultBits uint8
+
 	Insts    []Inst // Insts[0] is unused; so is any that no block links
 	Operands []Operand
 	Blocks   []Block

@@ -85,7 +85,44 @@ func (a *Allocator) settle(t *tie, swap bool) {
 	t.other = 0
 }
 
+// traceFixed follows fixed registers along ties, forwards and backwards.
+func (a *Allocator) traceFixed() {
+	valueOf := func(r int32) *value { return &a.values[a.refs[r].value] }
+	for i := range a.refs {
+		if r := &a.refs[i]; r.partner < 0 && r.kind == refSource {
+			a.values[r.value].goal = uint8(-r.partner)
+		} else if r.kind == refFixedDef {
+			a.values[r.value].origin = uint8(-r.partner)
+		}
+	}
+	for _, t := range a.ties {
+		if t.other == 0 && a.diesAt(t.use) || valueOf(t.other).origin != 0 {
+			valueOf(t.def).origin = valueOf(t.use).origin
+		}
+	}
+	for _, t := range slices.Backward(a.ties) {
+		if goal := valueOf(t.def).goal; goal != 0 {
+			valueOf(t.use).goal, valueOf(t.other).goal = goal, goal
+		}
+	}
+}
+
+// preferred orders the operands of a commuting tie. One that comes from another fixed register
+// than the result goes to needs a move; if both do, the older is likelier to be moved anyway.
+func (a *Allocator) preferred(t tie) (first, second int32) {
+	first, second = a.refs[t.use].value, a.refs[t.other].value
+	goal := a.values[a.refs[t.def].value].goal
+	moves := func(v int32) bool { return a.values[v].origin != 0 && a.values[v].origin != goal }
+	if goal != 0 && moves(first) && (!moves(second) || a.values[second].def < a.values[first].def) {
+		return second, first
+	}
+	return first, second
+}
+
 func (a *Allocator) mergeByFrequency() {
+	if len(a.ties) > 0 {
+		a.traceFixed()
+	}
 	keys := a.keys[:0]
 	key := func(freq float32, i int) uint64 { return uint64(math.Float32bits(freq))<<32 | uint64(i) }
 	for i, t := range a.ties {
@@ -112,8 +149,8 @@ func (a *Allocator) mergeByFrequency() {
 		def := a.refs[t.def].value
 		if t.other == 0 {
 			a.merge(a.refs[t.use].value, def)
-		} else if a.webOf(t.other) != a.webOf(t.def) && !a.merge(a.refs[t.use].value, def) {
-			a.merge(a.refs[t.other].value, def)
+		} else if first, second := a.preferred(t); a.values[second].web != a.webOf(t.def) && !a.merge(first, def) {
+			a.merge(second, def)
 		}
 	}
 }

@@ -13,6 +13,8 @@ type value struct {
 	remat    mir.InstID // the definition, if repeating it can replace a reload
 	class    mir.ClassID
 	fixed    uint8 // the register that its definition writes; def is then the next step
+	origin   uint8 // the fixed register that it comes from through ties, if any
+	goal     uint8 // likewise the one that it goes to
 
 	cheap      bool    // repeating the definition can replace a copy too
 	storeAtDef bool    // a parameter that its incoming moves also write to the slot

@@ -78,6 +78,11 @@ func (c systemV) Arguments(l *abi.List) {
 }
 
 func (c systemV) Results(l *abi.List) bool {
+	if l.Callee != nil && len(l.Scalars) == 1 && l.Scalars[0].Type <= dag.I16 {
+		if t := l.Scalars[0].Type; t == dag.I1 || t%8 == 0 {
+			l.Callee.ResultBits = uint8(max(t, dag.I8))
+		}
+	}
 	for i := range l.Scalars {
 		t, n := c.partsOf(l.Scalars[i].Type)
 		p := abi.Part{Scalar: int32(i), Type: t}

@@ -114,6 +114,8 @@ const (
 	opSHRD32
 	opBSWAP32
 	opBSR32
+	opBSR32or
+	opBSF32or
 	opBSF32
 	opPOPCNT32
 	opTZCNT32
@@ -169,6 +171,8 @@ const (
 	opSHRD64
 	opBSWAP64
 	opBSR64
+	opBSR64or
+	opBSF64or
 	opBSF64
 	opPOPCNT64
 	opTZCNT64
@@ -227,6 +231,7 @@ const (
 	opNEG8m
 	opSHL8m
 	opSHR8m
+	opSAR8m
 	opSTORE16
 	opADD16m
 	opOR16m
@@ -237,6 +242,7 @@ const (
 	opNEG16m
 	opSHL16m
 	opSHR16m
+	opSAR16m
 	opSTORE32
 	opADD32m
 	opOR32m
@@ -247,6 +253,7 @@ const (
 	opNEG32m
 	opSHL32m
 	opSHR32m
+	opSAR32m
 	opSTORE64
 	opADD64m
 	opOR64m
@@ -257,6 +264,7 @@ const (
 	opNEG64m
 	opSHL64m
 	opSHR64m
+	opSAR64m
 	opPUSH
 	opPOP
 )
