@@ -96,7 +96,7 @@ func (a *Allocator) traceFixed() {
 		}
 	}
 	for _, t := range a.ties {
-		if t.other == 0 && a.diesAt(t.use) || valueOf(t.other).origin != 0 {
+		if t.other == 0 && valueOf(t.use).uses == 1 || valueOf(t.other).origin != 0 {
 			valueOf(t.def).origin = valueOf(t.use).origin
 		}
 	}
