@@ -1,0 +1,92 @@
+package llc_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	llc "github.com/llc-go/llc-go"
+	"github.com/llc-go/llc-go/internal/testtool"
+)
+
+// program is a module of testdata/programs, which checks itself.
+type program struct {
+	name string
+	ir   []byte
+}
+
+func programFiles(t testing.TB) []string {
+	files, err := filepath.Glob("testdata/programs/*.*")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no programs: %v", err)
+	}
+	return files
+}
+
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+func read(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// programs returns the IR of each program. clang makes that of the ones in C, at the mode's level.
+func (tg target) programs(t testing.TB, m mode) (list []program) {
+	level := map[llc.Level]string{llc.O0: "-O0", llc.O2: "-O2"}[m.level]
+	for _, path := range programFiles(t) {
+		if filepath.Ext(path) == ".ll" {
+			list = append(list, program{stem(path), read(t, path)})
+			continue
+		}
+		args := []string{testtool.Need(t, "clang-22", "clang-22"), "--target=" + tg.triple, level, m.pick("-fno-pic", "-fPIC")}
+		if tg.cpu != "" {
+			args = append(args, "-Xclang", "-target-cpu", "-Xclang", tg.cpu)
+		}
+		list = append(list, program{stem(path), run(t, append(args, "-fno-stack-protector", "-S", "-emit-llvm", "-o", "-", path)...)})
+	}
+	return list
+}
+
+// TestPrograms builds all the programs into one executable, in each way that there is, and runs it.
+func TestPrograms(t *testing.T) {
+	forEachTarget(t, func(t *testing.T, tg target) {
+		list := "-DPROGRAMS="
+		for _, path := range programFiles(t) {
+			list += "X(" + stem(path) + ")"
+		}
+		support := []string{tg.cc(t, list, "testdata/programs/support/main.c"), tg.cc(t, "testdata/programs/support/peer.c")}
+		for _, m := range modes {
+			t.Run(m.name, func(t *testing.T) { runPrograms(t, tg, m, support) })
+		}
+	})
+}
+
+// runPrograms gives the GNU tools one section of code, and LLVM's a section for each symbol.
+// Only with those is the code the same, since an assembler shortens jumps within a section.
+func runPrograms(t *testing.T, tg target, m mode, support []string) {
+	var plain, gas, sectioned, mc []string
+	for _, p := range tg.programs(t, m) {
+		output := func(fileType llc.FileType, sections bool) []byte {
+			o := tg.options(m, fileType)
+			o.Name, o.FunctionSections, o.DataSections = p.name, sections, sections
+			return compile(t, p.ir, o)
+		}
+		plain, gas = append(plain, save(t, p.name+".o", output(llc.Object, false))), append(gas, tg.gnuAssemble(t, output(llc.Assembly, false)))
+		direct, assembled := save(t, p.name+".o", output(llc.Object, true)), tg.llvmAssemble(t, output(llc.Assembly, true))
+		sectioned, mc = append(sectioned, direct), append(mc, assembled)
+		t.Run("same-code/"+p.name, func(t *testing.T) { sameCode(t, direct, assembled) })
+	}
+	for _, way := range []struct {
+		name, linker string
+		objects      []string
+	}{{"object", "bfd", plain}, {"gas", "bfd", gas}, {"object", "lld", sectioned}, {"llvm-mc", "lld", mc}} {
+		t.Run(way.name+"-"+way.linker, func(t *testing.T) {
+			tg.execute(t, tg.link(t, way.linker, m, append(way.objects, support...)...))
+		})
+	}
+}

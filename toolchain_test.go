@@ -1,0 +1,196 @@
+package llc_test
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"debug/elf"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	llc "github.com/llc-go/llc-go"
+	"github.com/llc-go/llc-go/internal/testtool"
+)
+
+// target is a processor that the tests compile for.
+type target struct {
+	name, triple, cpu string
+	gnu               string // the prefix of its GNU tools
+	emulator          string // with its flags, or "" to run natively on x86-64
+}
+
+var targets = []target{
+	{"x86-64", "x86_64-linux-gnu", "", "x86_64-linux-gnu", ""},
+	{"x86-64-v3", "x86_64-linux-gnu", "x86-64-v3", "x86_64-linux-gnu", "qemu-x86_64 -cpu max"},
+}
+
+func forEachTarget(t *testing.T, test func(*testing.T, target)) {
+	t.Parallel()
+	for _, tg := range targets {
+		t.Run(tg.name, func(t *testing.T) {
+			t.Parallel()
+			test(t, tg)
+		})
+	}
+}
+
+// mode is a level and a relocation model.
+type mode struct {
+	name  string
+	level llc.Level
+	pic   bool
+}
+
+var modes = []mode{{"O0-static", llc.O0, false}, {"O0-pic", llc.O0, true}, {"O2-static", llc.O2, false}, {"O2-pic", llc.O2, true}}
+
+func (m mode) pick(static, pic string) string {
+	if m.pic {
+		return pic
+	}
+	return static
+}
+
+func (tg target) options(m mode, fileType llc.FileType) llc.Options {
+	return llc.Options{Triple: tg.triple, CPU: tg.cpu, Level: m.level, PIC: m.pic, FileType: fileType, Verify: true}
+}
+
+func compile(t testing.TB, src []byte, o llc.Options) []byte {
+	t.Helper()
+	out, err := llc.Compile(t.Context(), src, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return out
+}
+
+// run returns a command's output. It fails the test if the command fails, or so much as warns.
+func run(t testing.TB, args ...string) []byte {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil || stderr.Len() > 0 {
+		t.Fatalf("%s: %v\n%.3000s%.3000s", strings.Join(args, " "), err, out, &stderr)
+	}
+	return out
+}
+
+// save returns the path of a new file that lasts as long as the test.
+func save(t testing.TB, name string, data []byte) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, data, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// produce runs a command that takes -o, and returns the path of its output.
+func produce(t testing.TB, args ...string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "out")
+	run(t, append(args, "-o", path)...)
+	return path
+}
+
+func (tg target) gnuTool(t testing.TB, name, debianPackage string) string {
+	return testtool.Need(t, tg.gnu+"-"+name, debianPackage+"-"+strings.ReplaceAll(tg.gnu, "_", "-"))
+}
+
+// cc compiles a C file with the system's compiler.
+func (tg target) cc(t testing.TB, args ...string) string {
+	t.Helper()
+	return produce(t, append([]string{tg.gnuTool(t, "gcc", "gcc"), "-O1", "-fPIE", "-c"}, args...)...)
+}
+
+func (tg target) gnuAssemble(t testing.TB, text []byte) string {
+	t.Helper()
+	return produce(t, tg.gnuTool(t, "as", "binutils"), save(t, "in.s", text))
+}
+
+func (tg target) llvmAssemble(t testing.TB, text []byte) string {
+	t.Helper()
+	return produce(t, testtool.Need(t, "llvm-mc-22", "llvm-22"), "-filetype=obj", "-triple", tg.triple, save(t, "in.s", text))
+}
+
+// link makes a program with the linker "bfd" or "lld".
+func (tg target) link(t testing.TB, linker string, m mode, objects ...string) string {
+	t.Helper()
+	args := []string{tg.gnuTool(t, "gcc", "gcc"), "-fuse-ld=" + linker, m.pick("-no-pie", "-pie"), "-Wl,-z,text"}
+	if linker == "lld" { // gcc looks for it by the target's prefix, or by its bare name among its own programs
+		dir := t.TempDir()
+		if err := os.Symlink(testtool.Need(t, "ld.lld-22", "lld-22"), filepath.Join(dir, "ld.lld")); err != nil {
+			t.Fatal(err)
+		}
+		args = append(args, "-B", dir)
+	}
+	return produce(t, slices.Concat(args, objects, []string{"-lm"})...)
+}
+
+// execute runs a program, which must end by printing "passed".
+func (tg target) execute(t testing.TB, program string) {
+	t.Helper()
+	command := strings.Fields(tg.emulator)
+	if len(command) > 0 {
+		command[0] = testtool.Need(t, command[0], "qemu-user")
+	} else if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		t.Skip("this target's programs run natively, on Linux for x86-64")
+	}
+	if out := run(t, append(command, program)...); !bytes.HasSuffix(out, []byte("passed\n")) {
+		t.Fatalf("the program ended early:\n%s", out)
+	}
+}
+
+// sameCode compares the functions of two objects. They may spell a relocation
+// differently, so each is linked by itself first.
+func sameCode(t testing.TB, direct, assembled string) {
+	t.Helper()
+	ours, theirs := linkedFunctions(t, direct), linkedFunctions(t, assembled)
+	if len(ours) == 0 || len(ours) != len(theirs) {
+		t.Fatalf("the object has %d functions, and the assembly %d", len(ours), len(theirs))
+	}
+	for _, name := range slices.Sorted(maps.Keys(ours)) {
+		x, y, at := ours[name], theirs[name], 0
+		for at < min(len(x), len(y)) && x[at] == y[at] {
+			at++
+		}
+		if at = max(at-4, 0); !bytes.Equal(x, y) {
+			t.Fatalf("at %s+%#x the object has % .16x, but llvm-mc made % .16x of the assembly", name, at, x[at:], y[at:])
+		}
+	}
+}
+
+func linkedFunctions(t testing.TB, object string) map[string][]byte {
+	t.Helper()
+	linked := produce(t, testtool.Need(t, "ld.lld-22", "lld-22"), "-e0", "--unresolved-symbols=ignore-all", object)
+	f, err := elf.NewFile(bytes.NewReader(read(t, linked)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := f.Section(".text")
+	code, codeErr := text.Data()
+	symbols, err := f.Symbols()
+	if err := cmp.Or(codeErr, err); err != nil {
+		t.Fatal(err)
+	}
+	functions := map[string][]byte{}
+	for _, s := range symbols {
+		if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Size > 0 {
+			if f.Machine == elf.EM_ARM {
+				s.Value &^= 1 // the mark of Thumb code
+			}
+			functions[s.Name] = code[s.Value-text.Addr:][:s.Size]
+		}
+	}
+	return functions
+}
