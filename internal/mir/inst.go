@@ -152,6 +152,7 @@ const (
 	Cheap                         // a Remat that costs no more than a copy
 	Predicable                    // may be given a Pred
 	Commutes                      // its first two operands after the defs may change places, if both are KindReg
+	WordAligned                   // it loads or stores at a multiple of 4
 )
 
 // InstID is an index into Func.Insts. 0 is no instruction.
