@@ -159,7 +159,13 @@ func sameCode(t testing.TB, direct, assembled string) {
 	if len(ours) == 0 || len(ours) != len(theirs) {
 		t.Fatalf("the object has %d functions, and the assembly %d", len(ours), len(theirs))
 	}
-	for _, name := range slices.Sorted(maps.Keys(ours)) {
+	names := slices.Sorted(maps.Keys(ours))
+	for _, name := range names { // first, as another size would change the calls that pass over it
+		if len(ours[name]) != len(theirs[name]) {
+			t.Fatalf("%s has %d bytes in the object, but llvm-mc made %d of the assembly", name, len(ours[name]), len(theirs[name]))
+		}
+	}
+	for _, name := range names {
 		x, y, at := ours[name], theirs[name], 0
 		for at < min(len(x), len(y)) && x[at] == y[at] {
 			at++

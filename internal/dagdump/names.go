@@ -33,14 +33,6 @@ func spell(name string) string {
 	return `"` + escape(name, '\\', func(_ int, c byte) bool { return c >= ' ' && c <= '~' && c != '"' && c != '\\' }) + `"`
 }
 
-// spellLabel is spell for a block's name, which still has the escapes that it was written with.
-func spellLabel(name []byte) string {
-	if spelled := spell(string(name)); spelled[0] != '"' {
-		return spelled
-	}
-	return `"` + escape(string(name), '\\', func(_ int, c byte) bool { return c >= ' ' && c <= '~' }) + `"`
-}
-
 // maxStem leaves room for the rest of a file's name within the usual limit of 255 bytes.
 const maxStem = 160
 

@@ -25,7 +25,7 @@ type Block struct {
 func (b *Block) title(stage string) string {
 	name := ""
 	if label := b.Source.Blocks[b.Machine.Blocks[b.ID].Src].Name; len(label) > 0 {
-		name = " (%" + spellLabel(label) + ")"
+		name = " (%" + spell(string(label)) + ")"
 	}
 	return fmt.Sprintf("%s DAG of @%s, block b%d%s", stage, spell(b.Source.Global().Name), b.ID, name)
 }
