@@ -261,8 +261,8 @@ func (a *Allocator) evictFor(r *liveRange) mir.Reg {
 	}
 	for units := a.unitsOf[best]; units != 0; units &= units - 1 {
 		for _, w := range a.words {
-			for t := a.lists[w.base+firstUnit(units)]; t != 0; t = a.tenants[t].next {
-				if a.tenants[t].mask&w.mask != 0 {
+			for t, next := a.lists[w.base+firstUnit(units)], int32(0); t != 0; t = next {
+				if next = a.tenants[t].next; a.tenants[t].mask&w.mask != 0 { // an evicted tenant leaves the list
 					a.evict(a.tenants[t].owner)
 				}
 			}

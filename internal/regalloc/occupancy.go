@@ -14,6 +14,7 @@ type occupancy struct {
 	fixed      []uint64 // by an instruction, so for good
 	lists      []int32  // each cell's first tenant
 	tenants    []tenant
+	vacant     int32    // the first of a list of tenants that can be used again
 	callPoints []uint64 // for each word, where calls overwrite registers
 }
 
@@ -46,7 +47,7 @@ func (o *occupancy) resetOccupancy(points int) {
 	o.callPoints = zeroed(o.callPoints, points/64+1)
 	cells := len(o.callPoints) * int(o.stride)
 	o.taken, o.fixed, o.lists = zeroed(o.taken, cells), zeroed(o.fixed, cells), zeroed(o.lists, cells)
-	o.tenants = append(o.tenants[:0], tenant{})
+	o.tenants, o.vacant = append(o.tenants[:0], tenant{}), 0
 }
 
 func (o *occupancy) reserve(units mir.Units, p point) { o.reserveWord(units, p>>6, 1<<(p&63)) }
@@ -134,8 +135,12 @@ func (o *occupancy) occupy(units mir.Units, words []word, owner int32) {
 	for ; units != 0; units &= units - 1 {
 		for _, w := range words {
 			c := w.base + firstUnit(units)
-			o.tenants = append(o.tenants, tenant{w.mask, owner, o.lists[c]})
-			o.taken[c], o.lists[c] = o.taken[c]|w.mask, int32(len(o.tenants)-1)
+			if o.vacant == 0 {
+				o.vacant, o.tenants = int32(len(o.tenants)), append(o.tenants, tenant{})
+			}
+			t := o.vacant
+			o.vacant, o.tenants[t] = o.tenants[t].next, tenant{w.mask, owner, o.lists[c]}
+			o.taken[c], o.lists[c] = o.taken[c]|w.mask, t
 		}
 	}
 }
@@ -148,7 +153,9 @@ func (o *occupancy) vacate(units mir.Units, words []word, owner int32) {
 			for o.tenants[*link].owner != owner {
 				link = &o.tenants[*link].next
 			}
-			*link, o.taken[c] = o.tenants[*link].next, o.taken[c]&^w.mask|o.fixed[c]
+			t := *link
+			*link, o.taken[c] = o.tenants[t].next, o.taken[c]&^w.mask|o.fixed[c]
+			o.tenants[t].next, o.vacant = o.vacant, t
 		}
 	}
 }
