@@ -107,6 +107,9 @@ func (c *claim) match(i int) (v value, next int) {
 			arg, next = c.match(next)
 			args = append(args, arg)
 		}
+		if step.Op >= dag.Shl && step.Op <= dag.Sra && args[1].isConst {
+			c.assume(c.apply("bvult", args[1].bits, literal(t.Bits(), t.Bits()))) // Graph.Make folds the others
+		}
 		if step.Op > dag.Slot {
 			chosen := len(c.choices)
 			if v = c.node(step.Op, step.Promises, t, args); step.Op == dag.Freeze && i > 0 && step.Checks&table.CheckOnce == 0 {
@@ -122,7 +125,7 @@ func (c *claim) match(i int) (v value, next int) {
 		}
 	}
 	if step.Test == table.IsConst || step.Test == table.Equals {
-		c.matched.numbers[step.Slot] = c.resize(signed, v.bits, widthOf(t), 64)
+		c.matched.numbers[step.Slot], v.isConst = c.resize(signed, v.bits, widthOf(t), 64), true
 	}
 	c.matched.values[step.Slot], c.parts[i] = v, v
 	return v, next
@@ -145,7 +148,13 @@ func (c *claim) build(s *scope, id table.TermID) value {
 	}
 	args := make([]value, t.Args.Len)
 	for i := range args {
+		before := len(c.side.undefined)
 		args[i] = c.build(s, first+table.TermID(i))
+		if s != &c.matched && dag.Op(t.Code) == dag.Select && i > 0 {
+			// A DAG computes both arms, but a meaning only tells cases apart.
+			taken := c.apply([]string{1: "distinct", 2: "="}[i], args[0].bits, literal(32, 0))
+			c.side.undefined = append(c.side.undefined[:before], c.and(taken, c.or(c.side.undefined[before:]...)))
+		}
 	}
 	s.values[t.Slot] = c.node(dag.Op(t.Code), t.Promises, typ, args)
 	return s.values[t.Slot]

@@ -10,9 +10,10 @@ type value struct {
 	typ          dag.Type
 	bits, poison term
 
-	loose  uint64 // the bits that its own operation leaves unspecified
-	float  term   // the same as a float, if that is known without going through the bits
-	anyNaN bool   // if it is a NaN, it may be any
+	isConst bool   // it is a constant of the pattern
+	loose   uint64 // the bits that its own operation leaves unspecified
+	float   term   // the same as a float, if that is known without going through the bits
+	anyNaN  bool   // if it is a NaN, it may be any
 
 	effect       dag.Op // Store for every store
 	address      term   // of a load or a store
@@ -89,6 +90,8 @@ func (c *claim) node(op dag.Op, promises dag.Promise, t dag.Type, args []value) 
 		v = c.integer(op, x, y, z)
 	case op >= dag.SetCC && op <= dag.SMulO:
 		v = defined(t, c.number(32, c.test(op, x, y, z)))
+	case op == dag.Part && c.side == &c.pattern:
+		v = c.part(t, x)
 	case op >= dag.ZExt && op <= dag.Bitcast && op != dag.Part:
 		v = c.move(op, t, x, y)
 	case op >= dag.FAdd && op <= dag.UToF:
@@ -279,6 +282,18 @@ func (c *claim) move(op dag.Op, t dag.Type, x, y value) value {
 		return c.loosen(v, t.Mask()&^x.typ.Mask())
 	}
 	return v
+}
+
+// part returns any piece of x but the lowest, which Graph.Make folds. A pattern cannot say which.
+func (c *claim) part(t dag.Type, x value) value {
+	from, w := x.typ.Bits(), t.Bits()
+	width, piece := 128, c.free(7, "piece", len(c.declarations))
+	c.assume(c.not(c.isZero(7, piece)))
+	shift := c.apply("bvmul", c.resize(unsigned, piece, 7, width), literal(width, w))
+	down := func(bits term) term {
+		return c.field(c.apply("bvlshr", c.resize(unsigned, bits, from, width), shift), 0, w)
+	}
+	return defined(t, c.let("(bvor %s (bvand %s (bvnot %s)))", down(x.bits), c.unspecified(w), down(literal(from, -1))))
 }
 
 // flagsOf returns flags of which only those that are given are specified.

@@ -1,0 +1,119 @@
+package prove
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/llc-go/llc-go/patterns"
+)
+
+// machine is a small target for the rules below.
+const machine = `format 1
+feature fast
+class gpr i32
+imm amount if below(v, 32)
+imm any
+mode address i32
+inst MOV d:gpr <- k:any  means d = k  is manual  form "x" 0x00
+inst AND d:gpr <- x:gpr y:gpr  means d = (and x y)  is manual  form "x" 0x00
+inst XOR d:gpr <- x:gpr y:gpr  means d = (xor x y)  is manual  form "x" 0x00
+inst NEG d:gpr <- x:gpr  means d = (sub 0 x)  is manual  form "x" 0x00
+inst SHL d:gpr <- x:gpr n:gpr  means d = (shl x (and n 31))  is manual  form "x" 0x00
+inst ROR d:gpr <- x:gpr n:amount  means d = (or (srl x n) (shl (shl x 1) #(31 - n)))  is manual  form "x" 0x00
+inst LOW d:gpr <- x:gpr n:any  where below(n, 9)  means d = (and x #(mask(n) & 0xff))  is manual  form "x" 0x00
+inst CLZ d:gpr <- x:gpr  means d = (ctlz_nz x)  is manual  form "x" 0x00
+inst DIV d:gpr <- x:gpr y:gpr  means d = (select (setcc y 0 eq) 0 (udiv x y))  is manual  form "x" 0x00
+inst LDR d:gpr <- a:address  means d = (load a)  is manual  form "x" 0x00
+inst CMP f:flags <- x:gpr y:gpr  means f = (subflags x y)  is manual  form "x" 0x00
+inst TST f:flags <- x:gpr  means f = (nzflags x)  is manual  form "x" 0x00
+inst BCC <- f:flags c:cond l:label  means (brcond (holds f c))  is manual  form "x" 0x00
+`
+
+func proveText(t *testing.T, p *Prover, rule string, budget time.Duration) Verdict {
+	t.Helper()
+	rules, err := patterns.Build(patterns.File{Name: "machine.rules", Text: machine}, patterns.File{Name: "test.rules", Text: "format 1\n" + rule})
+	if err != nil {
+		t.Fatal(err)
+	}
+	verdict, err := p.Rule(rules, len(rules.Rules)-1, budget)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return verdict
+}
+
+// TestWrongRulesFail proves a rule, and then makes one mistake in it.
+func TestWrongRulesFail(t *testing.T) {
+	p := start(t)
+	for _, test := range []struct{ name, rule, right, wrong, fault string }{
+		{"a mask off by one", "select r (shl x (and n #m)) if m & 31 == 31 => (SHL x n)", "m & 31 == 31", "m & 15 == 15", "values differ"},
+		{"a signed compare", "select r (brcond (setcc x y ult)) => (BCC (CMP x y) ult)", "y) ult", "y) slt", "values differ"},
+		{"an unspecified flag", "select r (brcond (setcc x 0 slt)) => (BCC (TST x) mi)", "mi", "slt", "values differ"},
+		{"flags after overflow", "expand r (setcc (sub.nsw x y) 0 slt) => (holds (subflags x y) slt)", ".nsw", "", "values differ"},
+		{"a lost freeze", "combine r (select c x.i32 0) if zeros(c) | 1 == -1 => (and (sub 0 c) (freeze x))", "(freeze x)", "x", "is poison"},
+		{"a promise from nowhere", "combine r (shl.nuw x.i8 1) => (add.nuw x x)", "add.nuw", "add.nsw", "is poison"},
+		{"a load made wider", "combine r (and (zload16.i32 a) 255) => (and (zload8 a) 255)", "(zload8 a)", "(load a)", "touches a byte"},
+		{"a load moved", "combine r (srl (zload16.i32 a) 8) => (zload8 (add a 1))", "(add a 1)", "a", "values differ"},
+		{"a volatile load narrowed", "combine r x=(load.i32 a) if zeros(x) | 255 == -1 => (zload8 a)", "combine", "expand", "skips a byte"},
+		{"a store narrowed", "combine r (store (trunc.i16 x.i32) a) => (store16 x a)", "store16", "store8", "another width"},
+		{"a store moved", "combine r (store8 x.i32 (or.disjoint a b)) => (store8 x (add a b))", ".disjoint", "", "touches a byte"},
+		{"unspecified bits", "combine r (and (anyext.i32 x.i8) 255) => (zext x)", "(zext x)", "(anyext x)", "values differ"},
+		{"known bits", "combine r (sext.i64 x.i32) if zeros(x) < 0 => (zext x)", "< 0", "!= 0", "values differ"},
+		{"sign bits", "combine r (sra (shl x.i32 8) 8) if signs(x) > 8 => x", "> 8", ">= 8", "values differ"},
+		{"one odd width", "combine r (setcc x.odd 1 slt) if width(x) > 1 && width(x) < 4 => (setcc x 0 sle)", "> 1", "> 0", "0x1.i1"},
+		{"a signed zero", "combine r (fsub 0x80000000 x.f32) => (fneg x)", "0x80000000", "0", "values differ"},
+		{"a NaN", "combine r (xor (fsetcc x y f_olt) 1) => (fsetcc x y f_uge)", "f_uge", "f_oge", "values differ"},
+		{"a meaning that is poison", "select r (ctlz x) if known_ones(x) != 0 => (CLZ x)", "!= 0", ">= 0", "is poison"},
+		{"a new division", "combine r (select c (udiv x.i8 y) x) => (udiv x (select (freeze c) y 1))", "y 1", "y 0", "is undefined"},
+		{"a carry that is no bit", "combine r (add x.i32 y) if zeros(y) | 1 == -1 => (addc x 0 y)", "| 1", "| 3", "is undefined"},
+		{"an operand's limit", "select r (rotr x #k) if k > 30 => (ROR x k)", "30", "31", "never applies"},
+		{"a record's limit", "select r (and x #m) if is_mask(m) && m > 127 => (LOW x ones(m))", "127", "255", "never applies"},
+		{"a feature", "combine r (sub x.i8 x) needs fast if has(fast) => 0", "needs fast", "needs !fast", "never applies"},
+		{"registers hold no poison", "select r (select (setcc x 0 slt) y 0) => (AND (NEG (srl x 31)) y)", "31", "30", "values differ"},
+		{"a meaning's cases", "select r (select (setcc y 0 eq) 0 (and y 0)) => (DIV (MOV 0) y)", "MOV 0", "MOV 1", "values differ"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			if v := proveText(t, p, test.rule, time.Minute); v.Outcome != Proved {
+				t.Errorf("the right rule: %v", v)
+			}
+			v := proveText(t, p, strings.Replace(test.rule, test.right, test.wrong, 1), time.Minute)
+			if v.Outcome != Failed || !strings.Contains(v.Reason, test.fault) {
+				t.Errorf("the wrong rule should fail with %q: %v", test.fault, v)
+			}
+		})
+	}
+}
+
+func TestCounterexample(t *testing.T) {
+	got := proveText(t, start(t), "combine r (setcc (abs x.i8) 0 sge) => 1", time.Minute).String()
+	want := "test.rules:2: r failed: the values differ: (setcc.i32 (abs.i8 0x80.i8) 0x0.i8 sge) gives 0x0, and the result 0x1"
+	if got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestWhatIsNotProvedSaysWhy(t *testing.T) {
+	p := start(t)
+	for rule, reason := range map[string]string{
+		"combine r (xor x.wide.i8 x) => 0":                               "more than 64 bits",
+		"combine r (frem x (fneg y)) => (frem x y)":                      "frem has no SMT form",
+		"combine r (mul x.i32 #k) => (mul x magic(k, 3))":                "magic has no SMT form",
+		"combine r (fadd.contract (fmul.contract x y) z) => (fma x y z)": "contract on fmul has no SMT form",
+		"combine r (urem x.i64 y) => (sub x (mul (udiv x y) y))":         "time ran out at i64, after 0 of 1 typings",
+	} {
+		budget := time.Minute
+		if strings.HasPrefix(reason, "time") {
+			budget = 50 * time.Millisecond
+		}
+		if v := proveText(t, p, rule, budget); v.Outcome != Unproved || !strings.Contains(v.Reason, reason) {
+			t.Errorf("%s should be unproved with %q: %v", rule, reason, v)
+		}
+	}
+}
+
+func TestMissingSolver(t *testing.T) {
+	if _, err := Start(t.TempDir() + "/z3"); err == nil {
+		t.Error("it started")
+	}
+}
