@@ -60,9 +60,11 @@ func (m *x86Matcher) add(v dag.SDValue, depth int) bool {
 	switch {
 	case n.Op == dag.Const && m.displace(n.Imm, 1, n.Type):
 		return true
-	case n.Op == dag.Slot && m.Base == 0, n.Op == dag.Symbol && (!m.pic || m.Base == 0 && m.Index == 0):
+	case n.Op == dag.Slot && (m.Base == 0 || m.Index == 0), n.Op == dag.Symbol && (!m.pic || m.Base == 0 && m.Index == 0):
 		if m.Ref == 0 && max(m.Offset, -m.Offset) < x86RefOffset {
-			m.Ref = n.Ref
+			if m.Ref = n.Ref; n.Op == dag.Slot && m.Base != 0 {
+				m.Base, m.Index = 0, m.Base
+			}
 			return true
 		}
 	case n.Op == dag.Shl && byConst && k <= 3 && m.indexIsFree():
