@@ -14,6 +14,9 @@ func (g *Graph) Offset(address SDValue) (base SDValue, offset int64) {
 func (g *Graph) Distance(from, to SDValue) (bytes int64, related bool) {
 	fromBase, fromOffset := g.Offset(from)
 	toBase, toOffset := g.Offset(to)
+	if inner, more := g.Offset(toBase); inner == fromBase && toBase != fromBase { // an offset that a target has split
+		toBase, toOffset = inner, toOffset+more
+	}
 	return g.Nodes[to].Type.Wrap(toOffset - fromOffset), fromBase == toBase
 }
 

@@ -51,9 +51,13 @@ type Graph struct {
 	Roots []SDValue // the values that other blocks use
 	Src   int32     // for new nodes
 
+	// InLoop is set if the block is part of a loop, out of which a shared computation can move.
+	InLoop bool
+
 	// Live is the set of the types of the nodes that Count found in use.
 	Live TypeSet
 
+	swept SDValue  // the node that Sweep is replacing
 	words []uint64 // of wide constants
 	table []uint32 // open-addressed: base + a node's index, or anything up to base if free
 	base  uint32
@@ -69,7 +73,7 @@ const minTableSize = 256
 func (g *Graph) Reset() {
 	g.resetTable(minTableSize)
 	g.Nodes = append(g.Nodes[:0], SDNode{}, SDNode{Op: Entry, Type: State})
-	g.State, g.Roots, g.words = EntryState, g.Roots[:0], g.words[:0]
+	g.State, g.Roots, g.words, g.swept = EntryState, g.Roots[:0], g.words[:0], 0
 }
 
 // resetTable frees every slot without touching them, by moving the base.
@@ -127,6 +131,16 @@ func (g *Graph) Find(n SDNode) SDValue {
 	return v
 }
 
+// HasTwin reports whether a node in use has the operation op and the operands of n. If Sweep
+// has rebuilt n on new operands, it also sees the later nodes that still have the old ones.
+func (g *Graph) HasTwin(n *SDNode, op Op) bool {
+	inUse := func(like *SDNode) bool {
+		v := g.Find(SDNode{Op: op, Type: like.Type, Args: like.Args})
+		return v != 0 && g.Nodes[v].Uses != 0
+	}
+	return inUse(n) || g.Nodes[g.swept].Op == n.Op && inUse(&g.Nodes[g.swept])
+}
+
 // intern returns the node that equals n, which it adds if there is none. n.Known must be filled in.
 func (g *Graph) intern(n *SDNode) SDValue {
 	v, slot := g.probe(n)
@@ -140,6 +154,9 @@ func (g *Graph) intern(n *SDNode) SDValue {
 	g.Nodes = append(g.Nodes, *n)
 	if uint32(v) > g.mask/2 {
 		g.resetTable(4 * int(g.mask+1))
+		if room := int(g.mask/2 + 2); cap(g.Nodes) < room { // append would leave four times as much garbage
+			g.Nodes = append(make([]SDNode, 0, room), g.Nodes...)
+		}
 		for i := EntryState + 1; i <= v; i++ {
 			_, slot := g.probe(&g.Nodes[i])
 			*slot = g.base + uint32(i)
@@ -269,7 +286,7 @@ func (g *Graph) Sweep(r Rewriter) bool {
 		if n.forward == 0 {
 			continue
 		}
-		g.Src = n.Src
+		g.Src, g.swept = n.Src, v
 		w, uses := v, n.Uses
 		if changed {
 			args := [3]SDValue{g.Nodes[n.Args[0]].forward, g.Nodes[n.Args[1]].forward, g.Nodes[n.Args[2]].forward}

@@ -29,7 +29,6 @@ type cover struct {
 	rule, record patterns.Matcher
 	operands     []mir.Operand // of a call
 	literals     map[mir.Literal]int
-	cleared      []bool
 }
 
 type nodeState struct {
@@ -46,6 +45,9 @@ func (s *Selector) coverBlock(isEntry bool) {
 	s.block = sched.Block{Units: s.block.Units[:0], Deps: s.block.Deps[:0], First: sched.None, Last: sched.None}
 	s.inUse = [dag.NumOps]bool{dag.NoOp: true}
 	s.track()
+	n := len(g.Nodes) // seldom fewer than the instructions
+	s.block.Units, s.block.Deps = reserve(s.block.Units, n), reserve(s.block.Deps, n)
+	s.f.Insts, s.f.Operands = reserve(s.f.Insts, n), reserve(s.f.Operands, 2*n)
 	if isEntry {
 		s.block.First = 0
 		s.selectNode(dag.EntryState)
@@ -74,6 +76,15 @@ func (s *Selector) coverBlock(isEntry bool) {
 		u := &s.block.Units[i]
 		u.Before, u.FlagsFrom = s.nodes[u.Before].unit-1, s.nodes[u.FlagsFrom].unit-1
 	}
+}
+
+// reserve makes room for n more elements. Unlike append and slices.Grow, it leaves
+// little garbage behind a huge slice, and touches no page that stays unused.
+func reserve[T any](s []T, n int) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return append(make([]T, 0, max(len(s)+n, 2*cap(s))), s...)
 }
 
 func isTerminator(op dag.Op) bool {
@@ -135,7 +146,10 @@ func (s *Selector) newReg(t dag.Type) mir.Reg {
 func (s *Selector) regOf(v dag.SDValue) mir.Reg {
 	v = s.alias(v)
 	if s.nodes[v].reg == mir.NoReg {
-		s.nodes[v].reg = s.newReg(s.g.TypeOf(v))
+		n := s.g.At(v)
+		if s.nodes[v].reg = s.newReg(n.Type); n.Signs > 32 {
+			s.widenings.extended = append(s.widenings.extended, s.nodes[v].reg)
+		}
 	}
 	return s.nodes[v].reg
 }
@@ -177,10 +191,8 @@ func (s *Selector) selectNode(v dag.SDValue) {
 	}
 	n, u := s.g.At(v), &s.unit
 	u.End, u.Deps.Len = mir.InstID(len(s.f.Insts)), int32(len(s.block.Deps)-deps)
-	if (n.Op.IsLoad() || n.Op.IsStore()) && n.Imm&dag.Volatile != 0 {
-		for id := u.First; id < u.End; id++ {
-			s.f.Insts[id].Props |= mir.SideEffects
-		}
+	if n.Op.IsLoad() || n.Op.IsStore() {
+		s.describeAccess(n.Imm)
 	}
 	if n.Op == dag.NZFlags && s.optimize && s.alias(n.Args[0]) == n.Args[0] && !u.Pinned {
 		u.Tested = s.testedRegister(n.Args[0])
@@ -193,6 +205,19 @@ func (s *Selector) selectNode(v dag.SDValue) {
 	for _, dep := range s.block.Deps[deps:] {
 		if s.nodes[dep].unit == 0 {
 			s.work = append(s.work, dag.SDValue(dep))
+		}
+	}
+}
+
+// describeAccess gives the current unit, whose last instruction is a load or a store, what is known of that access.
+func (s *Selector) describeAccess(access dag.Access) {
+	insts := s.f.Insts[s.unit.First:]
+	if access&dag.AlignMask >= 2 {
+		insts[len(insts)-1].Props |= mir.WordAligned
+	}
+	if access&dag.Volatile != 0 {
+		for i := range insts {
+			insts[i].Props |= mir.SideEffects
 		}
 	}
 }

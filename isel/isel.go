@@ -42,6 +42,7 @@ type Selector struct {
 	combiner  combine.Combiner
 	legalizer legalize.Legalizer
 	scheduler sched.Scheduler
+	widenings widenings
 	cover
 }
 
@@ -55,10 +56,11 @@ func (s *Selector) Function(f *ir.Func, out *mir.Func, t *Target, o build.Option
 	s.rule.Use(t.Table, &s.g, &s.setting)
 	s.record.Use(t.Table, &s.g, &s.setting)
 	clear(s.literals)
+	s.widenings.extended = s.widenings.extended[:0]
 	s.Builder.Function(f, out, &s.g, &t.Build, (*blockSelector)(s), o)
 	out.Reserved = t.Frame.Reserved(out)
 	if o.Optimize {
-		s.dropWidenings()
+		s.widenings.drop(out, t)
 	}
 }
 
@@ -102,28 +104,4 @@ func (s *Selector) reached(stage Stage, block mir.BlockID) {
 	if s.Observe != nil {
 		s.Observe(stage, block)
 	}
-}
-
-// dropWidenings turns each instruction that only clears the upper part of a register into
-// a copy, if the instruction that wrote the register cleared that part already.
-func (s *Selector) dropWidenings() {
-	f, t := s.f, s.target.Table
-	cleared := append(s.cleared[:0], make([]bool, len(f.Classes))...)
-	for _, b := range f.Order {
-		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
-			in := &f.Insts[id]
-			if in.Op < mir.FirstTargetOpcode {
-				continue
-			}
-			traits, ops := t.Inst(in.Op).Traits, f.Ops(in)
-			if traits&table.ClearsUpper != 0 {
-				cleared[ops[0].Reg-mir.FirstVirtual] = true
-			}
-			if traits&table.Widens != 0 && ops[1].Kind == mir.KindReg && cleared[ops[1].Reg-mir.FirstVirtual] {
-				f.Classes[ops[1].Reg-mir.FirstVirtual] = f.ClassOf(ops[0].Reg)
-				in.Op, in.Props, ops[1].Role = mir.OpCopy, 0, mir.Use
-			}
-		}
-	}
-	s.cleared = cleared
 }

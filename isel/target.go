@@ -28,6 +28,7 @@ type Config struct {
 	Features    string // such as "+neon,-d32"
 	FloatABI    string // "", "soft" or "hard"
 	ABI         string
+	CodeModel   string // "", or a name of llc's such as "small"
 	PIC         bool
 }
 
@@ -35,6 +36,11 @@ type Config struct {
 type Family struct {
 	Layout ir.Layout
 	Object obj.Machine
+
+	CodeModels []string // those that it serves besides "small"
+
+	// Begin, if it is not nil, sees the module before any function is compiled, and may change Object.
+	Begin func(m *ir.Module) error
 
 	// NewTarget returns the target for functions with the attributes of sig.
 	NewTarget func(sig *ir.Signature) (*Target, error)
@@ -77,10 +83,18 @@ type Target struct {
 	Frame    frame.Target
 	Emit     emit.Target
 
-	AlignedFloats bool // a float in memory must be aligned to four bytes
+	AlignedFloats   bool // a float in memory must be aligned to four bytes
+	AlignedAccesses bool // anything in memory must be aligned to its size
+
+	// ExtendingForm has, for some opcodes, one that costs more, has the same operands and meaning, and extends the sign.
+	ExtendingForm []mir.Opcode
 
 	// Mode matches the kind of operand that is the table's mode number i.
 	Mode func(i uint8, g *dag.Graph, v dag.SDValue) (addrmode.Operand, bool)
+
+	// Merge, if it is not nil, joins instructions that no rule can, since each is a root of its
+	// own. It runs on optimised code, just before registers are allocated.
+	Merge func(f *mir.Func)
 
 	// The instructions that calls and returns become. A direct call has its callee as an
 	// immediate, an indirect one as a register, and a return has no operand.
@@ -99,6 +113,7 @@ func (t *Target) complete() {
 	t.natives, t.Emit.Table = t.Table.Natives(t.Features), t.Table
 	t.Build.Legal |= dag.SetI32 | dag.SetFlags | dag.SetCond | dag.SetState | dag.SetList
 	t.legalize = legalize.Target{Word: t.Build.Word, Legal: t.Build.Legal, Rules: t.Table, AlignedFloats: t.AlignedFloats}
+	t.legalize.AlignedAccesses = t.AlignedAccesses
 	t.Machine.Descs = append(make([]mir.Desc, 0, len(mir.SharedDescs)+len(t.Table.Insts)), mir.SharedDescs[:]...)
 	for i := range t.Table.Insts {
 		t.Machine.Descs = append(t.Machine.Descs, t.Table.Insts[i].Desc)

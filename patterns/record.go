@@ -42,7 +42,10 @@ var properties = map[string]mir.Props{
 	"remat": mir.Remat, "cheap": mir.Remat | mir.Cheap, "predicable": mir.Predicable, "commutes": mir.Commutes,
 }
 
-var traits = map[string]table.Traits{"manual": table.Manual, "clears_upper": table.ClearsUpper, "widens": table.Widens}
+var traits = map[string]table.Traits{
+	"manual": table.Manual, "clears_upper": table.ClearsUpper, "widens": table.Widens,
+	"extends_sign": table.ExtendsSign, "keeps_sign": table.KeepsSign,
+}
 
 var clauses = []string{"means", "given", "needs", "where", "is", "cost", "flagform", "form"}
 

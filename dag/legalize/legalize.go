@@ -26,6 +26,9 @@ type Target struct {
 
 	// AlignedFloats is set if a float can only be loaded or stored at a multiple of 4.
 	AlignedFloats bool
+
+	// AlignedAccesses is set if anything can only be loaded or stored at a multiple of its size.
+	AlignedAccesses bool
 }
 
 // Legalizer holds one worker's storage. Its zero value is ready.

@@ -12,16 +12,29 @@ const floatAlignment = 2
 // needsNewAccess reports whether a node with a chain and legal types must be replaced all the same.
 func (l *Legalizer) needsNewAccess(n *dag.SDNode) bool {
 	t := n.Type
-	switch n.Op {
-	case dag.After:
+	switch {
+	case n.Op == dag.After:
 		return !l.g.At(n.Args[0]).Op.IsLoad()
-	case dag.Store:
+	case n.Op.IsStore():
 		t = l.g.TypeOf(n.Args[0])
-	case dag.Load:
-	default:
+	case !n.Op.IsLoad():
 		return false
 	}
-	return l.target.AlignedFloats && t.IsFloat() && n.Imm&dag.AlignMask < floatAlignment
+	return l.target.AlignedFloats && t.IsFloat() && n.Imm&dag.AlignMask < floatAlignment ||
+		l.target.AlignedAccesses && n.Op.MemoryBits(t) > 8*l.widestPiece(n)
+}
+
+// widestPiece returns the most bytes, up to 8, that the alignment of an access lets the target move at once.
+func (l *Legalizer) widestPiece(n *dag.SDNode) int {
+	if !l.target.AlignedAccesses {
+		return 8
+	}
+	return 1 << min(l.alignment(n), 3)
+}
+
+// alignment returns log2 of the alignment that an access claims, or that its address is known to have.
+func (l *Legalizer) alignment(n *dag.SDNode) int64 {
+	return max(n.Imm&dag.AlignMask, int64(min(bits.TrailingZeros64(^l.g.At(n.Address()).Zeros), 3)))
 }
 
 // access redoes a load, a store or an After with legal integers.
@@ -55,7 +68,7 @@ func (l *Legalizer) piece(n *dag.SDNode, offset int) (dag.SDValue, dag.Access) {
 	}
 	base, start := l.g.Offset(n.Address())
 	address := l.g.WithConst(dag.Add, base, start+int64(offset))
-	return address, n.Imm&^dag.AlignMask | min(n.Imm&dag.AlignMask, int64(bits.TrailingZeros(uint(offset))))
+	return address, n.Imm&^dag.AlignMask | min(l.alignment(n), int64(bits.TrailingZeros(uint(offset))))
 }
 
 func (l *Legalizer) load(n *dag.SDNode) limbs {
@@ -67,9 +80,13 @@ func (l *Legalizer) load(n *dag.SDNode) limbs {
 	}
 	x := l.filled(nil, count, g.Const(limb, 0))
 	for offset, size := 0, 0; offset < bytes; offset += size {
-		size = pieceSize(bytes-offset, limb)
+		size = pieceSize(min(bytes-offset, l.widestPiece(n)), limb)
 		address, access := l.piece(n, offset)
-		v := g.Make(&dag.SDNode{Op: sizedOp(dag.Load, byteOp, size, limb), Type: limb, Args: [3]dag.SDValue{address}, Chain: n.Chain, Imm: access})
+		op := sizedOp(dag.Load, byteOp, size, limb)
+		if offset+size < bytes {
+			op = sizedOp(dag.Load, dag.ZLoad8, size, limb) // only the last piece has the sign
+		}
+		v := g.Make(&dag.SDNode{Op: op, Type: limb, Args: [3]dag.SDValue{address}, Chain: n.Chain, Imm: access})
 		i, shift := 8*offset/int(limb), 8*offset%int(limb)
 		x[i] = g.Binary(dag.Or, x[i], g.WithConst(dag.Shl, v, int64(shift)))
 	}
@@ -86,7 +103,7 @@ func (l *Legalizer) store(n *dag.SDNode) dag.SDValue {
 		x = l.extend(dag.ZExt, x, stored)
 	}
 	for offset, size, bytes := 0, 0, (stored+7)/8; offset < bytes; offset += size {
-		size = pieceSize(bytes-offset, limb)
+		size = pieceSize(min(bytes-offset, l.widestPiece(n)), limb)
 		address, access := l.piece(n, offset)
 		v := g.WithConst(dag.Srl, x[8*offset/int(limb)], int64(8*offset%int(limb)))
 		state = g.Make(&dag.SDNode{Op: sizedOp(dag.Store, dag.Store8, size, limb), Type: dag.State, Args: [3]dag.SDValue{v, address}, Chain: state, Imm: access})

@@ -151,7 +151,9 @@ type Traits uint8
 const (
 	Manual      Traits = 1 << iota // its meanings are not patterns
 	ClearsUpper                    // it writes zeros to the rest of its first output's register
-	Widens                         // from a register, it only clears the upper part
+	Widens                         // from a register, it only clears the upper part; or with ExtendsSign, only fills it
+	ExtendsSign                    // it fills the upper half of its first output's register with copies of bit 31
+	KeepsSign                      // it does that if its first two inputs are so
 )
 
 // Form is one way to write and encode an instruction. The first whose guard holds is used.
