@@ -34,6 +34,9 @@ type Part struct {
 	Reg    mir.Reg  // or NoReg for the stack
 	Offset int64    // from the stack pointer at the call
 
+	// Indirect is set if it is the scalar's only part, and holds the address of a copy that the caller makes.
+	Indirect bool
+
 	Extend  dag.Op // ZExt or SExt if the sender must fill the bits above the scalar, or else NoOp
 	Trusted bool   // the receiver may rely on that
 }
@@ -49,6 +52,7 @@ type List struct {
 	// The convention fills in the rest. Parts are in the order of their scalars and indices.
 	Parts        []Part
 	Stack        int64 // bytes of arguments on the stack
+	Indirect     bool  // some part is
 	Ints, Floats int   // registers taken
 }
 

@@ -29,6 +29,10 @@ type Target struct {
 
 	PIC           bool
 	GotForExterns bool // even without PIC, a symbol that is not dso_local is reached through the GOT
+	PCRelative    bool // even without PIC, code cannot reach the address 0 that an undefined weak symbol has
+
+	// Quads is set if an fp128 is passed as an i128 is, and is the C library's long double.
+	Quads bool
 
 	MaxInlineMoves int  // the most stores that are better than a call of memcpy or memset
 	Unaligned      bool // integer accesses need no alignment
@@ -178,6 +182,7 @@ func (b *Builder) begin(block mir.BlockID) {
 	b.block, b.pieces, b.pending = block, b.pieces[:0], b.pending[:0]
 	b.stamp++
 	b.g.Reset()
+	b.g.InLoop = b.flow.LoopOf(int32(b.irBlock)) != 0
 	b.out.Order = append(b.out.Order, block)
 	b.out.Blocks[block].Succs.Start = int32(len(b.out.Edges))
 }

@@ -121,7 +121,9 @@ func (b *Builder) callRoutine(op dag.Op, r abi.Routine, t dag.Type, args []dag.S
 	for _, v := range args {
 		c.args.Scalars, c.values = append(c.args.Scalars, scalar(b.g.TypeOf(v))), append(c.values, v)
 	}
-	b.Convention.Arguments(&c.args)
+	if b.Convention.Arguments(&c.args); c.demoted || c.args.Indirect {
+		op = dag.Call // it uses memory after all
+	}
 	call := b.makeCall(c, dag.SDNode{Op: op, Ref: b.extern(r.Name)})
 	switch {
 	case c.demoted:
@@ -182,5 +184,5 @@ func (b *Builder) canJump(in *ir.Inst, site *ir.CallSite) bool {
 	c, own := &b.calls[0], &b.calls[1]
 	b.describeCall(c, in)
 	b.describeResult(own, b.sig.Conv, b.sig.Variadic, b.sig.Result, b.sig.ResultAttrs)
-	return !c.demoted && c.args.Stack == 0 && (b.sig.Result == ir.Void || slices.Equal(c.results.Parts, own.results.Parts))
+	return !c.demoted && c.args.Stack == 0 && !c.args.Indirect && (b.sig.Result == ir.Void || slices.Equal(c.results.Parts, own.results.Parts))
 }

@@ -44,7 +44,7 @@ func (b *Builder) floatIntrinsic(in *ir.Inst, t dag.Type, operands [3]dag.SDValu
 	case ir.FPToSISat, ir.FPToUISat:
 		return b.saturate(t, x, id == ir.FPToSISat)
 	case ir.IsFPClass:
-		return b.fromBool(b.isClass(x, g.At(y).Imm))
+		return b.fromBool(b.isClass(b.asInt(x), from, g.At(y).Imm))
 	case ir.Canonicalize:
 		return g.Binary(dag.FMul, x, b.floatConst(t, 1))
 	case ir.PowI:
@@ -106,10 +106,9 @@ func (b *Builder) saturate(t dag.Type, x dag.SDValue, signed bool) dag.SDValue {
 
 // isClass tests a float against llvm.is.fpclass's mask: two kinds of NaN, then the eight
 // other classes from -infinity up. Each class is a range of magnitudes.
-func (b *Builder) isClass(x dag.SDValue, mask int64) dag.SDValue {
+func (b *Builder) isClass(bits dag.SDValue, format dag.Type, mask int64) dag.SDValue {
 	g := b.g
-	fraction, bias := floatFormat(g.TypeOf(x))
-	bits := b.asInt(x)
+	fraction, bias := floatFormat(format)
 	t, infinity := g.TypeOf(bits), (2*bias+1)<<fraction
 	sign := int64(-1) << (t - 1)
 	starts := [...]int64{0, 1, 1 << fraction, infinity, infinity + 1, infinity | 1<<(fraction-1), sign}
@@ -139,7 +138,7 @@ func (b *Builder) twoResults(in *ir.Inst, id ir.Intrinsic) []dag.SDValue {
 			*first, *second = b.callPure(mathName("sin", t), t, x), b.callPure(mathName("cos", t), t, x)
 			continue
 		}
-		room := b.slotAddress(b.out.NewSlot(mir.Slot{Size: 8, Align: 3}))
+		room := b.slotAddress(b.out.NewSlot(mir.Slot{Size: max(int64(t.Bits())/8, 8), Align: uint8(max(naturalAccess(t), 3))}))
 		if id == ir.Modf {
 			*first = b.callExtern(mathName("modf", t), t, x, room)
 			*second = b.load(t, room, 0, 3, false)

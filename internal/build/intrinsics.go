@@ -130,6 +130,8 @@ func (b *Builder) reduce(in *ir.Inst, id ir.Intrinsic) dag.SDValue {
 			switch {
 			case result == 0:
 				result = lane
+			case in.Type.Kind() == ir.KindFP128:
+				result = b.callPure(quadFunctions[id], quad, result, lane)
 			case id == ir.ReduceFMin, id == ir.ReduceFMax:
 				result = b.floatExtreme(result, lane, id == ir.ReduceFMax, in.Flags)
 			default:
@@ -142,6 +144,9 @@ func (b *Builder) reduce(in *ir.Inst, id ir.Intrinsic) dag.SDValue {
 
 func (b *Builder) intrinsicLane(in *ir.Inst, t dag.Type, operands [3]dag.SDValue) dag.SDValue {
 	g, id, x, y := b.g, ir.Intrinsic(in.Imm), operands[0], operands[1]
+	if g.TypeOf(x) == quad && b.computesQuads(in) {
+		return b.quadIntrinsic(in, t, operands)
+	}
 	if op := intrinsicOps[id]; op != dag.NoOp {
 		return g.Make(&dag.SDNode{Op: op, Type: t, Promises: promises(in.Flags), Args: operands})
 	}

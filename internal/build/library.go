@@ -27,8 +27,11 @@ var libgccTests = map[cond.Float]abi.Routine{
 var libgccModes = map[dag.Type]string{dag.I32: "si", dag.I64: "di", 2 * dag.I64: "ti", dag.F32: "sf", dag.F64: "df"}
 
 func mathName(stem string, t dag.Type) string {
-	if t == dag.F32 {
+	switch t {
+	case dag.F32:
 		return stem + "f"
+	case quad:
+		return stem + "l"
 	}
 	return stem
 }

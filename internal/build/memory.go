@@ -196,5 +196,5 @@ func (b *Builder) varArg(in *ir.Inst) []dag.SDValue {
 	}
 	t := b.scalarType(in.Type)
 	address := b.Convention.NextVarArg((*vaMemory)(b), b.scalar(b.f.Args(in)[0]), t)
-	return b.one(b.load(t, address, 0, naturalAccess(dag.I32), false))
+	return b.one(b.load(t, address, 0, naturalAccess(b.Word), false))
 }

@@ -97,6 +97,9 @@ func (b *Builder) fromBool(v dag.SDValue) dag.SDValue { return b.g.Unary(dag.Tru
 func (b *Builder) operation(in *ir.Inst, t dag.Type, operands [3]dag.SDValue) dag.SDValue {
 	g, x, y := b.g, operands[0], operands[1]
 	n := dag.SDNode{Op: plainOps[in.Op], Promises: promises(in.Flags), Type: t, Args: operands}
+	if (t == quad || g.TypeOf(x) == quad) && b.computesQuads(in) {
+		return b.quadOperation(in, t, x, y)
+	}
 	switch in.Op {
 	case ir.ICmp:
 		return b.fromBool(b.compare(x, y, cond.Code(in.Imm)))

@@ -99,15 +99,17 @@ func (b *Builder) receive(l *abi.List, from dag.SDValue) []dag.SDValue {
 func (b *Builder) receivePart(s *abi.Scalar, p *abi.Part, from dag.SDValue) dag.SDValue {
 	var v dag.SDValue
 	switch {
-	case s.Attrs.Flags&ir.ByVal != 0:
+	case s.Attrs.Flags&ir.ByVal != 0 && !p.Indirect:
 		return b.byValParam(s, p)
 	case p.Reg == mir.NoReg:
-		return b.load(p.Type, b.incomingAt(p.Offset), 0, naturalAccess(dag.I32), false)
+		v = b.load(p.Type, b.incomingAt(p.Offset), 0, accessAt(int64(b.StackAlign), p.Offset), false)
 	default:
 		v = b.g.Make(&dag.SDNode{Op: dag.Result, Type: p.Type, Args: [3]dag.SDValue{from}, Imm: int64(p.Reg)})
 	}
 	switch n := b.g.At(v); {
-	case !p.Trusted || s.Type >= p.Type:
+	case p.Indirect && s.Attrs.Flags&ir.ByVal == 0:
+		return b.load(s.Type, v, 0, naturalAccess(b.Word), false)
+	case !p.Trusted || s.Type >= p.Type || p.Reg == mir.NoReg:
 	case p.Extend == dag.ZExt:
 		n.Known = dag.Known{Zeros: p.Type.Mask() &^ s.Type.Mask(), Signs: uint8(p.Type - s.Type)}
 	case p.Extend == dag.SExt:
@@ -122,8 +124,7 @@ func (b *Builder) byValParam(s *abi.Scalar, p *abi.Part) dag.SDValue {
 	if accessAt(int64(b.StackAlign), p.Offset) >= int64(align) {
 		return address
 	}
-	slot := b.out.NewSlot(mir.Slot{Size: s.Attrs.Size + 1<<align, Align: b.StackAlign})
-	aligned := b.alignUp(b.slotAddress(slot), align)
+	aligned := b.alignedRoom(s.Attrs.Size, align)
 	b.copyBytes(aligned, address, b.g.Const(b.Word, s.Attrs.Size), naturalAccess(dag.I32), false)
 	return aligned
 }
@@ -131,6 +132,11 @@ func (b *Builder) byValParam(s *abi.Scalar, p *abi.Part) dag.SDValue {
 // send returns the Arg list of a list's register parts, having stored the others.
 func (b *Builder) send(l *abi.List, scalars []dag.SDValue) dag.SDValue {
 	g, list := b.g, dag.SDValue(0)
+	for i := 0; l.Indirect && i < len(l.Parts); i++ {
+		if p := &l.Parts[i]; p.Indirect {
+			scalars[p.Scalar] = b.copyArgument(&l.Scalars[p.Scalar], scalars[p.Scalar])
+		}
+	}
 	for i := range l.Parts {
 		if p := &l.Parts[i]; p.Reg == mir.NoReg {
 			b.sendOnStack(&l.Scalars[p.Scalar], p, scalars[p.Scalar])
@@ -143,7 +149,7 @@ func (b *Builder) send(l *abi.List, scalars []dag.SDValue) dag.SDValue {
 			continue
 		case p.Scalar == abi.NoScalar:
 			v = g.Const(p.Type, p.Offset)
-		case l.Scalars[p.Scalar].Attrs.Flags&ir.ByVal != 0:
+		case l.Scalars[p.Scalar].Attrs.Flags&ir.ByVal != 0 && !p.Indirect:
 			attrs, offset := l.Scalars[p.Scalar].Attrs, int64(p.Index)*int64(p.Type)/8
 			width := dag.Type(8 * min(attrs.Size-offset, int64(p.Type)/8))
 			v = g.Unary(dag.AnyExt, p.Type, b.load(width, scalars[p.Scalar], offset, int64(attrs.Align), false))
@@ -155,8 +161,31 @@ func (b *Builder) send(l *abi.List, scalars []dag.SDValue) dag.SDValue {
 	return list
 }
 
-func (b *Builder) sendOnStack(s *abi.Scalar, p *abi.Part, v dag.SDValue) {
+// copyArgument returns the address of a copy of a scalar, or of the bytes that a byval one points to.
+func (b *Builder) copyArgument(s *abi.Scalar, v dag.SDValue) dag.SDValue {
 	if s.Attrs.Flags&ir.ByVal == 0 {
+		room := b.slotAddress(b.out.NewSlot(mir.Slot{Size: abi.AlignUp(int64(s.Type.Bits()), 128) / 8, Align: b.StackAlign}))
+		b.store(v, room, 0, int64(b.StackAlign))
+		return room
+	}
+	if s.Attrs.Size > maxFrame/32 {
+		b.refuse("the arguments are past the limit of %d MiB", maxFrame/32>>20)
+	}
+	room := b.alignedRoom(s.Attrs.Size, s.Attrs.Align)
+	b.copyBytes(room, v, b.g.Const(b.Word, s.Attrs.Size), min(int64(s.Attrs.Align), naturalAccess(b.Word)), false)
+	return room
+}
+
+// alignedRoom returns the address of new bytes in the frame.
+func (b *Builder) alignedRoom(size int64, align uint8) dag.SDValue {
+	if align <= b.StackAlign {
+		return b.slotAddress(b.out.NewSlot(mir.Slot{Size: max(size, 1), Align: align}))
+	}
+	return b.alignUp(b.slotAddress(b.out.NewSlot(mir.Slot{Size: size + 1<<align, Align: b.StackAlign})), align)
+}
+
+func (b *Builder) sendOnStack(s *abi.Scalar, p *abi.Part, v dag.SDValue) {
+	if s.Attrs.Flags&ir.ByVal == 0 || p.Indirect {
 		b.store(b.part(v, p.Type, int(p.Index), p.Extend), b.outgoing(), p.Offset, int64(b.StackAlign))
 		return
 	}

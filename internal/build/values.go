@@ -18,6 +18,10 @@ func (b *Builder) scalarType(t ir.Type) dag.Type {
 		return dag.F32
 	case ir.KindDouble:
 		return dag.F64
+	case ir.KindFP128:
+		if b.Quads {
+			return quad
+		}
 	}
 	b.refuse("values of type %s are not supported", b.f.Types.String(t))
 	return 0
@@ -89,7 +93,9 @@ func (b *Builder) join(t dag.Type, parts []dag.SDValue) dag.SDValue {
 	if b.g.TypeOf(parts[0]) == t {
 		return parts[0]
 	}
-	parts[0] = b.asInt(parts[0])
+	for i, part := range parts {
+		parts[i] = b.asInt(part)
+	}
 	v := b.g.Join(dag.Type(t.Bits()), parts)
 	if t.IsFloat() {
 		return b.g.Unary(dag.Bitcast, t, v)
@@ -232,7 +238,7 @@ func (b *Builder) symbol(id ir.GlobalID) dag.SDValue {
 	global := &b.f.Module.Globals[id]
 	n := dag.SDNode{Op: dag.Symbol, Type: b.Word, Ref: mir.MakeRef(mir.RefGlobal, int(id))}
 	switch {
-	case !global.DSOLocal && (b.PIC || b.GotForExterns), global.Linkage == ir.ExternWeak && b.PIC:
+	case !global.DSOLocal && (b.PIC || b.GotForExterns), global.Linkage == ir.ExternWeak && (b.PIC || b.PCRelative):
 		n.Op = dag.GotSymbol
 	case global.Kind == ir.Variable && global.Defined && (global.Linkage == ir.External || global.Linkage.IsLocal()):
 		n.Imm = int64(global.Align)

@@ -115,10 +115,13 @@ func (b *Builder) wideToFloat(t dag.Type, x dag.SDValue) dag.SDValue {
 	return g.Binary(dag.FMul, rounded, g.Unary(dag.Bitcast, t, g.WithConst(dag.Shl, exponent, fraction)))
 }
 
-// floatFormat returns the bits in a float's fraction, and the bias of its exponent.
+// floatFormat returns the bits in a float's fraction, and the bias of its exponent. Of a quad, it counts the upper half.
 func floatFormat(t dag.Type) (fraction, bias int64) {
-	if t == dag.F32 {
+	switch t {
+	case dag.F32:
 		return 23, 127
+	case quad:
+		return 48, 16383
 	}
 	return 52, 1023
 }

@@ -53,7 +53,7 @@ func newTarget(on map[string]bool, hardFloat, pic bool) *isel.Target {
 		Build: build.Target{
 			Word: dag.I64, Legal: dag.SetI64, Convention: systemV{hardFloat},
 			StackAlign: 4, VAListSize: 24, ReturnsSRet: true, PIC: pic, GotForExterns: true,
-			MaxInlineMoves: 8, Unaligned: true, FoldsAddress: foldsAddress, TableOperand: absoluteEntry,
+			MaxInlineMoves: 8, Unaligned: true, FoldsAddress: foldsAddress, TableOperand: build.AbsoluteEntry,
 		},
 		Frame: frames{},
 		Emit:  emit.Target{NewEncoder: newEncoder, Jump: opJMP, Tables: emit.Absolute, Align: 4, Pad: pad},
@@ -66,7 +66,7 @@ func newTarget(on map[string]bool, hardFloat, pic bool) *isel.Target {
 		t.Build.Legal |= dag.SetFloat
 	}
 	if pic {
-		t.Build.TableOperand, t.Emit.Tables = relativeEntry, emit.Relative
+		t.Build.TableOperand, t.Emit.Tables = build.RelativeEntry, emit.Relative
 	}
 	return t
 }
@@ -87,21 +87,4 @@ func mode(i uint8, g *dag.Graph, v dag.SDValue, pic bool) (addrmode.Operand, boo
 
 func foldsAddress(offset, scale int64) bool {
 	return offset == int64(int32(offset)) && scale >= 0 && scale <= 8 && scale&(scale-1) == 0
-}
-
-// tableEntry returns a jump table's address and one of its entries, which no store can change.
-func tableEntry(g *dag.Graph, ref mir.Ref, index dag.SDValue, load dag.Op, shift int64) (base, entry dag.SDValue) {
-	base = g.Make(&dag.SDNode{Op: dag.Symbol, Type: dag.I64, Ref: ref})
-	address := g.Binary(dag.Add, base, g.WithConst(dag.Shl, index, shift))
-	return base, g.Make(&dag.SDNode{Op: load, Type: dag.I64, Args: [3]dag.SDValue{address}, Chain: g.State, Imm: shift})
-}
-
-func absoluteEntry(g *dag.Graph, ref mir.Ref, index dag.SDValue) dag.SDValue {
-	_, entry := tableEntry(g, ref, index, dag.Load, 3)
-	return entry
-}
-
-func relativeEntry(g *dag.Graph, ref mir.Ref, index dag.SDValue) dag.SDValue {
-	base, entry := tableEntry(g, ref, index, dag.SLoad32, 2)
-	return g.Binary(dag.Add, entry, base)
 }
