@@ -146,6 +146,8 @@ func (e *Emitter) AppendRef(ref mir.Ref) {
 func (e *Emitter) Relocate(typ uint32, ref mir.Ref, addend int64) {
 	r := obj.Reloc{Offset: uint32(len(e.Code)), Type: typ, Index: int32(ref.Index()), Addend: addend}
 	switch ref.Kind() {
+	case mir.RefNone:
+		r.To = obj.ToNothing
 	case mir.RefExtern:
 		r.To = obj.ToExtern
 	case mir.RefLiteral:
@@ -160,4 +162,17 @@ func (e *Emitter) Relocate(typ uint32, ref mir.Ref, addend int64) {
 func (e *Emitter) RelocateFromEnd(typ uint32, ref mir.Ref, addend int64) {
 	e.fromEnd = len(e.relocs)
 	e.Relocate(typ, ref, addend)
+}
+
+// RelocateToCode is Relocate for the place so many bytes back, in the same instruction.
+func (e *Emitter) RelocateToCode(typ uint32, back int) {
+	e.relocs = append(e.relocs, obj.Reloc{Offset: uint32(len(e.Code)), Type: typ, To: obj.ToCode, Addend: int64(len(e.Code) - back)})
+}
+
+// RelocateBranch is Relocate for the target of the branch being written, in case the linker
+// shortens an instruction on the way there. It adds nothing if none on the way has a relocation.
+func (e *Emitter) RelocateBranch(typ uint32) {
+	if it := e.current; it.relocs != e.labels[it.label].relocs {
+		e.relocs = append(e.relocs, obj.Reloc{Offset: uint32(len(e.Code)), Type: typ, To: obj.ToCode, Addend: e.addressOf(it.label)})
+	}
 }

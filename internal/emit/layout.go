@@ -23,6 +23,7 @@ type item struct {
 	align        uint8
 	form         uint8 // of a branch; it only advances
 	pos, textPos int32
+	relocs       int32 // how many of the first pass's come before it
 	size         int32
 	shift        int32 // the size of all items up to and with this one
 	inst         mir.InstID
@@ -31,11 +32,11 @@ type item struct {
 
 func (it *item) address() int64 { return int64(it.pos + it.shift - it.size) }
 
-// label is a place in the first pass's code, after so many items.
-type label struct{ pos, items int32 }
+// label is a place in the first pass's code, after so many items and relocations.
+type label struct{ pos, items, relocs int32 }
 
 func (e *Emitter) addItem(it item, maxSize int32) {
-	it.pos, it.textPos = int32(len(e.Code)), int32(len(e.Text))
+	it.pos, it.textPos, it.relocs = int32(len(e.Code)), int32(len(e.Text)), int32(len(e.relocs))
 	e.items, e.growth = append(e.items, it), e.growth+maxSize
 }
 
@@ -45,7 +46,7 @@ func (e *Emitter) newLabel() int32 {
 }
 
 func (e *Emitter) bind(l int32, show bool) {
-	e.labels[l] = label{int32(len(e.Code)), int32(len(e.items))}
+	e.labels[l] = label{int32(len(e.Code)), int32(len(e.items)), int32(len(e.relocs))}
 	if show {
 		e.appendLabel(l)
 		e.AppendText(":\n")
@@ -140,7 +141,9 @@ func (e *Emitter) merge() {
 	var done item
 	copyUpTo := func(pos, textPos int32) {
 		for ; len(relocs) > 0 && int32(relocs[0].Offset) < pos; relocs = relocs[1:] {
-			relocs[0].Offset += uint32(done.shift)
+			if relocs[0].Offset += uint32(done.shift); relocs[0].To == obj.ToCode {
+				relocs[0].Addend += int64(done.shift)
+			}
 			e.relocs = append(e.relocs, relocs[0])
 		}
 		if pos > done.pos {

@@ -92,7 +92,11 @@ func (e *Emitter) writeTables(code *obj.Code) {
 				continue
 			}
 			r := obj.Reloc{Offset: uint32(len(e.Code)), Type: machine.Abs32, To: obj.ToCode, Addend: e.addressOf(to)}
-			if e.target.Tables == Relative {
+			if add, subtract := machine.Difference32(); e.target.Tables == Relative && add != 0 {
+				r.Type = add
+				code.TableRelocs = append(code.TableRelocs, r)
+				r.Type, r.To, r.Addend = subtract, obj.ToTables, t.offset
+			} else if e.target.Tables == Relative {
 				r.Type, r.Addend = machine.Rel32, r.Addend+int64(r.Offset)-t.offset
 			} else if size == 8 {
 				r.Type = machine.Abs64

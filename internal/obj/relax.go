@@ -36,3 +36,12 @@ var differenceRelocs = map[uint8][2]elf.R_RISCV{
 	4: {elf.R_RISCV_ADD32, elf.R_RISCV_SUB32},
 	8: {elf.R_RISCV_ADD64, elf.R_RISCV_SUB64},
 }
+
+// Difference32 returns the pair of relocations that a distance of four bytes into code
+// needs, on a machine whose linkers delete instructions; or else zeros.
+func (m *Machine) Difference32() (add, subtract uint32) {
+	if !m.relaxes() {
+		return 0, 0
+	}
+	return uint32(differenceRelocs[4][0]), uint32(differenceRelocs[4][1])
+}
