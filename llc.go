@@ -56,6 +56,11 @@ func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err erro
 		return nil, err
 	}
 	m := c.source.Module
+	if c.family.Begin != nil {
+		if err := c.family.Begin(m); err != nil {
+			return nil, err
+		}
+	}
 	c.names = obj.NewNames(m)
 	w.finished(reading)
 	workers, err := c.compileBodies(ctx, w)

@@ -19,6 +19,7 @@ type Options struct {
 	Features  string // such as "+neon,-d32"; of two that disagree the later wins
 	FloatABI  string // "soft" or "hard"; "" and "default" leave it to the triple
 	TargetABI string // such as "lp64d"
+	CodeModel string // "small", or on RISC-V also "medium"; "" leaves it to the module
 
 	Level            Level
 	PIC              bool // make position-independent code

@@ -68,6 +68,7 @@ func (c *command) defineFlags() {
 	f.StringVar(&o.TargetABI, "target-abi", "", "follow `ABI`, such as lp64d")
 	f.Var(choose(&o.PIC, []string{"static", "pic", "dynamic-no-pic"}, false, true, false),
 		"relocation-model", "pic makes position-independent code (default static)")
+	f.StringVar(&o.CodeModel, "code-model", "", "place symbols as `MODEL` says: small, or on RISC-V medium")
 	f.Var(choose(&o.FramePointer, []string{"none", "non-leaf", "all"}, llc.FramePointerNone, llc.FramePointerNonLeaf, llc.FramePointerAll),
 		"frame-pointer", "which functions keep a frame pointer")
 	f.BoolVar(&o.FunctionSections, "function-sections", false, "give each function its own section")

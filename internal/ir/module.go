@@ -19,6 +19,7 @@ type Module struct {
 	SourceFile string
 	Triple     string
 	ABI        string // the module flag "target-abi", if any
+	CodeModel  string // the module flag "Code Model": "medium", or else ""
 	Types      *Types
 	Globals    []Global // in the order of their definitions and declarations
 }

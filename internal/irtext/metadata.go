@@ -139,7 +139,7 @@ func (r *reader) readModuleFlags(pos int) {
 
 // moduleFlag reads !{i32 behaviour, !"name", value}.
 func (r *reader) moduleFlag(pos int) {
-	const kernelModel, largeModel = 2, 4
+	const kernelModel, mediumModel, largeModel = 2, 3, 4
 	l := lexer{src: r.src}
 	l.seek(pos)
 	for _, k := range []kind{'!', '{', tType, tInt, ',', '!'} {
@@ -156,6 +156,8 @@ func (r *reader) moduleFlag(pos int) {
 	case "Code Model":
 		if model := l.count(); model == kernelModel || model == largeModel {
 			refuse(pos, "the kernel or large code model")
+		} else if model == mediumModel {
+			r.s.Module.CodeModel = "medium"
 		}
 	case "cf-protection-branch", "branch-target-enforcement", "sign-return-address", "kcfi", "override-stack-alignment":
 		if l.count() != 0 {

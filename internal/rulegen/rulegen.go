@@ -18,6 +18,7 @@ var Sources = map[string][]string{
 	"dag/combine":  {"dag/combine/*.rules"},
 	"dag/legalize": {"dag/legalize/*.rules"},
 	"isel/arm":     {"isel/arm/operands.rules", "isel/arm/insts*.rules", "isel/arm/select*.rules"},
+	"isel/riscv":   {"isel/riscv/operands.rules", "isel/riscv/insts*.rules", "isel/riscv/select*.rules"},
 	"isel/x86":     {"isel/x86/operands.rules", "isel/x86/insts*.rules", "isel/x86/select*.rules"},
 }
 

@@ -1,0 +1,162 @@
+package riscv
+
+import (
+	"github.com/llc-go/llc-go/internal/abi"
+	"github.com/llc-go/llc-go/internal/frame"
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+const (
+	stackAlign = 4 // log2
+
+	// maxStep is the most that one instruction can both take from the stack pointer and give back.
+	maxStep = 2048 - 1<<stackAlign
+)
+
+// frames makes frames. Below the incoming arguments come the variadic registers, the saved
+// registers with ra and s0 first, and the slots. The frame pointer points just above ra.
+type frames struct{ *processor }
+
+func (fr frames) Reserved(f *mir.Func) mir.Units {
+	reserved := unit(zero) | unit(sp) | unit(gp) | unit(tp) | unit(t0) | fr.reserved
+	if f.Frame.FramePointer {
+		reserved |= unit(s0)
+	}
+	return reserved
+}
+
+// variadicSize returns the room for variadic registers, which keeps a frame pointer aligned to two words.
+func (fr frames) variadicSize(f *mir.Func) int64 { return abi.AlignUp(f.Frame.Pushed, 2*fr.wordSize) }
+
+// eachSaved visits the saved registers with their offsets from the incoming stack pointer, and returns the room that they end.
+func (fr frames) eachSaved(f *mir.Func, p *frame.Plan, visit func(r mir.Reg, class mir.ClassID, offset int64)) int64 {
+	end := fr.variadicSize(f)
+	for _, r := range p.Saved {
+		class, size := classGr32, fr.wordSize
+		if r >= f0 {
+			class, size = classFr32+mir.ClassID(fr.abiFloat/8), fr.abiFloat
+		}
+		if end = abi.AlignUp(end+size, size); visit != nil {
+			visit(r, class, -end)
+		}
+	}
+	return end
+}
+
+// Plan leaves in p.Adjust the second of two steps, which only a large or a realigned frame has.
+func (fr frames) Plan(f *mir.Func, p *frame.Plan) {
+	used := p.Used &^ f.Reserved
+	if f.Frame.FramePointer {
+		p.Saved = append(p.Saved, ra, s0)
+	} else if f.Frame.HasCalls || used&unit(ra) != 0 {
+		p.Saved = append(p.Saved, ra)
+	}
+	for _, bank := range [...][]mir.Reg{savedInts, savedFloats} {
+		for _, r := range bank {
+			if used&^f.Target.CallClobbers&unit(r) != 0 {
+				p.Saved = append(p.Saved, r)
+			}
+		}
+	}
+	saved := fr.eachSaved(f, p, nil)
+	size := abi.AlignUp(saved+p.Locals, 1<<stackAlign)
+	if size > maxStep || f.Frame.Realign != 0 {
+		p.Adjust = abi.AlignUp(p.Locals, 1<<stackAlign)
+		size = abi.AlignUp(saved, 1<<stackAlign) + p.Adjust
+	}
+	p.Slots, p.Outgoing, p.Incoming = frame.Place{Base: sp}, frame.Place{Base: sp}, frame.Place{Base: sp, Offset: size}
+	if f.Frame.Dynamic || f.Frame.Realign != 0 {
+		p.Incoming = frame.Place{Base: s0, Offset: fr.variadicSize(f)}
+	}
+	if f.Frame.Dynamic {
+		p.Slots = frame.Place{Base: s0, Offset: p.Incoming.Offset - size}
+	}
+}
+
+// firstStep returns what the prologue takes from the stack pointer before it saves registers.
+func (fr frames) firstStep(f *mir.Func, p *frame.Plan) int64 {
+	size := fr.eachSaved(f, p, nil)
+	if p.Adjust == 0 {
+		size += p.Locals
+	}
+	return abi.AlignUp(size, 1<<stackAlign)
+}
+
+// moveOps are the instructions that copy, store and load the registers of a class.
+type moveOps struct{ copy, store, load mir.Opcode }
+
+var (
+	moves32 = [...]moveOps{
+		classGr32: {opMV32, opSW32RV32, opLW32RV32},
+		classFr32: {opFMV32, opFSWRV32, opFLWRV32},
+		classFr64: {opFMV64, opFSDRV32, opFLDRV32},
+	}
+	moves64 = [...]moveOps{
+		classGr32: {opMV64, opSD, opLD},
+		classGr64: {opMV64, opSD, opLD},
+		classFr32: {opFMV32, opFSWRV64, opFLWRV64},
+		classFr64: {opFMV64, opFSDRV64, opFLDRV64},
+	}
+)
+
+func (fr frames) moves(class mir.ClassID) moveOps {
+	return byWord(fr.processor, &moves32, &moves64)[class]
+}
+
+func (fr frames) Move(_ *mir.Func, in *mir.Inst, class mir.ClassID) {
+	switch ops := fr.moves(class); in.Op {
+	case mir.OpCopy:
+		in.Op = ops.copy
+	case mir.OpSpill:
+		in.Op = ops.store
+	default:
+		in.Op = ops.load
+	}
+}
+
+func (fr frames) Finish(f *mir.Func, p *frame.Plan) {
+	step := fr.firstStep(f, p)
+	fr.prologue(frame.Entry(f), p, step)
+	for exit := range frame.Exits(f) {
+		fr.epilogue(exit, p, step)
+	}
+}
+
+// point makes a register point at an offset from another.
+func (fr frames) point(at frame.Inserter, r, base mir.Reg, offset int64) {
+	if r != base || offset != 0 {
+		at.Add(byWord(fr.processor, opFRAME32, opFRAME64), mir.DefOf(r), mir.AddressOf(base, offset))
+	}
+}
+
+func (fr frames) prologue(at frame.Inserter, p *frame.Plan, step int64) {
+	f := at.Func
+	fr.point(at, sp, sp, -step)
+	fr.eachSaved(f, p, func(r mir.Reg, class mir.ClassID, offset int64) {
+		at.Add(fr.moves(class).store, mir.UseOf(r), mir.AddressOf(sp, step+offset))
+	})
+	if f.Frame.FramePointer {
+		fr.point(at, s0, sp, step-fr.variadicSize(f))
+	}
+	for offset := -f.Frame.Pushed; offset < 0; offset += fr.wordSize {
+		r := a0 + mir.Reg(argumentRegs+offset/fr.wordSize)
+		at.Add(fr.moves(classGr32).store, mir.UseOf(r), mir.AddressOf(sp, step+offset))
+	}
+	fr.point(at, sp, sp, -p.Adjust)
+	if f.Frame.Realign != 0 {
+		at.Add(byWord(fr.processor, opAND32, opAND64), mir.DefOf(sp), mir.UseOf(sp), mir.ImmOf(-1<<f.Frame.Realign))
+	}
+}
+
+func (fr frames) epilogue(at frame.Inserter, p *frame.Plan, step int64) {
+	f := at.Func
+	if f.Frame.Dynamic || f.Frame.Realign != 0 {
+		fr.point(at, sp, s0, fr.variadicSize(f)-step)
+	} else {
+		fr.point(at, sp, sp, p.Adjust)
+	}
+	fr.eachSaved(f, p, func(r mir.Reg, class mir.ClassID, offset int64) {
+		at.Add(fr.moves(class).load, mir.DefOf(r), mir.AddressOf(sp, step+offset))
+	})
+	fr.point(at, sp, sp, step)
+}
