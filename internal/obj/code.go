@@ -1,7 +1,5 @@
 // Package obj puts compiled functions and a module's variables into sections,
 // and writes them as assembly or as an ELF object.
-//
-//nolint:misspell // Rela is ELF's word
 package obj
 
 import (

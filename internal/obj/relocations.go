@@ -1,4 +1,3 @@
-//nolint:misspell // Rela is ELF's word
 package obj
 
 import (
