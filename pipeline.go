@@ -56,6 +56,9 @@ func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
 	w.after(building)
 
 	w.optimizer.SSA(m, optimize)
+	if optimize && t.Merge != nil {
+		t.Merge(m)
+	}
 	w.after(optimizing)
 
 	used := w.allocator.Run(m, optimize)

@@ -8,15 +8,19 @@ import (
 	"strings"
 
 	"github.com/llc-go/llc-go/isel"
+	"github.com/llc-go/llc-go/isel/arm"
+	"github.com/llc-go/llc-go/isel/riscv"
 	"github.com/llc-go/llc-go/isel/x86"
 )
 
-// families has each target by the names that a triple or -march may give it.
+// families has each target by the names that a triple or -march may give it. A final * stands for any version.
 var families = []struct {
 	names []string
 	new   func(isel.Config) (*isel.Family, error)
 }{
 	{[]string{"x86_64", "x86-64", "amd64"}, x86.New},
+	{[]string{"arm*"}, arm.New},
+	{[]string{"riscv32", "riscv64"}, riscv.New},
 }
 
 // otherSystems are the parts of a triple that ask for another object format or ABI than ELF's.
@@ -39,7 +43,8 @@ func (o *Options) family(moduleTriple string) (*isel.Family, error) {
 		parts[0] = "x86_64"
 	}
 	c := isel.Config{
-		Arch: parts[0], Environment: parts[len(parts)-1], CPU: o.CPU, Features: o.Features, ABI: o.TargetABI, PIC: o.PIC,
+		Arch: parts[0], Environment: parts[len(parts)-1], CPU: o.CPU, Features: o.Features, ABI: o.TargetABI,
+		CodeModel: o.CodeModel, PIC: o.PIC,
 	}
 	if o.Arch != "" && !strings.HasPrefix(c.Arch, o.Arch+"v") {
 		c.Arch = o.Arch
@@ -52,10 +57,19 @@ func (o *Options) family(moduleTriple string) (*isel.Family, error) {
 			return nil, fmt.Errorf("the target %q is not supported: llc-go writes only ELF", triple)
 		}
 	}
+	namesArch := func(name string) bool {
+		stem, anyVersion := strings.CutSuffix(name, "*")
+		return c.Arch == name || anyVersion && strings.HasPrefix(c.Arch, stem)
+	}
 	for _, f := range families {
-		if slices.Contains(f.names, c.Arch) {
-			return f.new(c)
+		if slices.ContainsFunc(f.names, namesArch) {
+			family, err := f.new(c)
+			if err == nil && o.CodeModel != "" && o.CodeModel != "small" && !slices.Contains(family.CodeModels, o.CodeModel) {
+				served := strings.Join(append([]string{"small"}, family.CodeModels...), " or ")
+				return nil, fmt.Errorf("the code model %q is not supported on %s: want %s", o.CodeModel, c.Arch, served)
+			}
+			return family, err
 		}
 	}
-	return nil, fmt.Errorf("the target %q is not supported: want x86_64 or armv7", cmp.Or(o.Arch, triple))
+	return nil, fmt.Errorf("the target %q is not supported: want x86_64, armv7, riscv32 or riscv64", cmp.Or(o.Arch, triple))
 }

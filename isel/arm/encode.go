@@ -1,0 +1,123 @@
+package arm
+
+import (
+	"debug/elf"
+
+	"github.com/llc-go/llc-go/addrmode"
+	"github.com/llc-go/llc-go/internal/cond"
+	"github.com/llc-go/llc-go/internal/emit"
+	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/internal/table"
+)
+
+// conditions has the number and the suffix of each condition.
+var conditions = [cond.NumCodes]struct {
+	number int64
+	suffix string
+}{
+	cond.EQ: {0, "eq"}, cond.NE: {1, "ne"}, cond.UGE: {2, "hs"}, cond.ULT: {3, "lo"},
+	cond.MI: {4, "mi"}, cond.PL: {5, "pl"}, cond.VS: {6, "vs"}, cond.VC: {7, "vc"},
+	cond.UGT: {8, "hi"}, cond.ULE: {9, "ls"}, cond.SGE: {10, "ge"}, cond.SLT: {11, "lt"},
+	cond.SGT: {12, "gt"}, cond.SLE: {13, "le"}, cond.Always: {14, ""},
+}
+
+// pcAhead is how far past the start of an instruction the PC reads.
+const pcAhead = 8
+
+const nop = "\x00\xf0\x20\xe3"
+
+type encoder struct{ printer }
+
+func newEncoder(e *emit.Emitter) emit.Encoder { return encoder{printer{e}} }
+
+func number(r mir.Reg) int64 { return int64(r - r0) }
+
+func (e encoder) Directive(id int, args *[table.MaxDirectiveArgs]mir.Operand) int64 {
+	a := &args[0]
+	switch id {
+	case directivePred:
+		return conditions[e.Inst.Pred].number
+	case directiveCondition:
+		return conditions[a.Imm].number
+	case directiveShifter:
+		return shifter(a)
+	case directiveMove:
+		m, y := moveOf(&args[1])
+		if m == &moveWide {
+			return m.bits | number(a.Reg)<<12 | y.Imm>>12<<16 | y.Imm&0xfff
+		}
+		return m.bits | number(a.Reg)<<12 | shifter(&y)
+	case directiveBase:
+		return number(a.Reg)
+	case directiveIndexed:
+		return int64(flag(a.Index != mir.NoReg))
+	case directiveUp:
+		return int64(flag(a.Imm >= 0 && a.Shift&mir.Negate == 0))
+	case directiveOffset:
+		if a.Index != mir.NoReg {
+			return shiftBits(a.Index, a.Shift)
+		}
+		return max(a.Imm, -a.Imm)
+	case directiveRelocate:
+		e.Relocate(uint32(a.Imm), args[1].Ref, 0)
+		return 0
+	case directivePoolConstant:
+		return e.pool(emit.PoolEntry{Bits: uint64(a.Imm), Size: int32(args[1].Imm)}, addrmode.ReachAM5)
+	}
+	entry := emit.PoolEntry{Bits: uint64(a.Imm), Size: 4, Ref: a.Ref, Reloc: uint32(elf.R_ARM_REL32), Anchor: 4 + pcAhead}
+	if id == directivePoolGot {
+		entry.Reloc, entry.Suffix = uint32(elf.R_ARM_GOT_PREL), "(GOT_PREL)"
+	}
+	return e.pool(entry, addrmode.ReachAM2)
+}
+
+func (e encoder) pool(entry emit.PoolEntry, reach addrmode.Reach) int64 {
+	return e.Pool(entry, int32(reach.Max)+pcAhead) - pcAhead
+}
+
+func shiftBits(r mir.Reg, s mir.Shift) int64 { return int64(s.Amount())<<7 | int64(s.Op()) | number(r) }
+
+func shifter(y *mir.Operand) int64 {
+	switch {
+	case y.Kind == mir.KindImm:
+		return table.EncodeArmImm(uint32(y.Imm))
+	case y.Index != mir.NoReg:
+		return number(y.Index)<<8 | 1<<4 | shiftBits(y.Reg, y.Shift)
+	}
+	return shiftBits(y.Reg, y.Shift)
+}
+
+func isImmediate(k int64) bool { return table.EncodeArmImm(uint32(k)) >= 0 }
+
+// move is an instruction that puts an operand in a register.
+type move struct {
+	mnemonic string
+	bits     int64
+}
+
+var (
+	moveRegister   = move{"mov", 0x1a00000}
+	moveImmediate  = move{"mov", 0x3a00000}
+	moveComplement = move{"mvn", 0x3e00000}
+	moveWide       = move{"movw", 0x3000000}
+)
+
+// moveOf returns the move that makes y, and its operand.
+func moveOf(y *mir.Operand) (*move, mir.Operand) {
+	switch {
+	case y.Kind != mir.KindImm:
+		return &moveRegister, *y
+	case isImmediate(y.Imm):
+		return &moveImmediate, *y
+	case isImmediate(^y.Imm):
+		return &moveComplement, mir.ImmOf(^y.Imm)
+	}
+	return &moveWide, *y
+}
+
+func pad(code []byte, n int) []byte {
+	for ; n > 0; n -= len(nop) {
+		code = append(code, nop...)
+	}
+	return code
+}

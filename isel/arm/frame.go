@@ -1,0 +1,145 @@
+package arm
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/llc-go/llc-go/internal/abi"
+	"github.com/llc-go/llc-go/internal/frame"
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+// frames makes frames. Below the stack arguments come the argument registers that are wanted in memory,
+// the saved core registers, the saved doubles and the slots. The frame pointer points at its own
+// saved value, which lies just below the return address.
+type frames struct {
+	pointer  mir.Reg
+	reserved mir.Units // in every function
+}
+
+func (t frames) Reserved(f *mir.Func) mir.Units {
+	if f.Frame.FramePointer {
+		return t.reserved | unit(t.pointer)
+	}
+	return t.reserved
+}
+
+// saves is the lists of the core registers and the doubles that a prologue pushes.
+type saves struct{ core, doubles int64 }
+
+func savesOf(p *frame.Plan) (s saves) {
+	for _, r := range p.Saved {
+		if r < s0 {
+			s.core |= 1 << (r - r0)
+		} else {
+			s.doubles |= 1 << (r - d0)
+		}
+	}
+	return s
+}
+
+func listSize(list, each int64) int64 { return each * int64(bits.OnesCount64(uint64(list))) }
+
+// below returns how many of the saved bytes lie below a core register.
+func (s saves) below(r mir.Reg) int64 {
+	return listSize(s.core&(1<<(r-r0)-1), 4) + listSize(s.doubles, 8)
+}
+
+func (t frames) Plan(f *mir.Func, p *frame.Plan) {
+	saved := p.Used &^ f.Reserved & (savedCore | unit(lr))
+	if f.Frame.FramePointer {
+		saved |= unit(t.pointer)
+	}
+	// Beside other registers, saving the return address makes the pop a return.
+	if f.Frame.HasCalls || saved != 0 {
+		saved |= unit(lr)
+	}
+	// One instruction saves a run of doubles.
+	if floats := uint64(p.Used & savedFloats >> 32); floats != 0 {
+		p.Saved = appendRun(p.Saved, d8+mir.Reg(bits.TrailingZeros64(floats)/2), d8+mir.Reg(bits.Len64(floats)+1)/2)
+	}
+	pushed := f.Frame.Pushed + listSize(int64(saved), 4) + 8*int64(len(p.Saved))
+	if p.Locals != 0 || f.Frame.HasCalls || f.Frame.Dynamic {
+		p.Adjust = abi.AlignUp(pushed+p.Locals, 8) - pushed
+	}
+	// Saving one more register aligns the stack for nothing.
+	if spare := savedCore &^ saved &^ f.Reserved; p.Locals == 0 && p.Adjust != 0 && spare != 0 {
+		saved, pushed, p.Adjust = saved|spare&-spare, pushed+4, 0
+	}
+	for ; saved != 0; saved &= saved - 1 {
+		p.Saved = append(p.Saved, r0+mir.Reg(bits.TrailingZeros64(uint64(saved))))
+	}
+	p.Slots, p.Outgoing, p.Incoming = frame.Place{Base: sp}, frame.Place{Base: sp}, frame.Place{Base: sp, Offset: p.Adjust + pushed}
+	if below := savesOf(p).below(t.pointer); f.Frame.Dynamic || f.Frame.Realign != 0 {
+		if p.Incoming = (frame.Place{Base: t.pointer, Offset: pushed - below}); f.Frame.Dynamic {
+			p.Slots = frame.Place{Base: t.pointer, Offset: -below - p.Adjust}
+		}
+	}
+}
+
+var moves = [...][3]mir.Opcode{
+	classGpr: {opMOV, opSTR, opLDR},
+	classSpr: {opVMOV32, opVSTR32, opVLDR32},
+	classDpr: {opVMOV64, opVSTR64, opVLDR64},
+}
+
+func (frames) Move(_ *mir.Func, in *mir.Inst, class mir.ClassID) {
+	in.Op = moves[class][slices.Index([]mir.Opcode{mir.OpCopy, mir.OpSpill, mir.OpReload}, in.Op)]
+}
+
+func (t frames) Finish(f *mir.Func, p *frame.Plan) {
+	s := savesOf(p)
+	if p.Optimize {
+		splitStoresOfBase(f)
+	}
+	if len(f.Frame.Slots) > 0 {
+		bringInReach(f, p, mir.Units(s.core))
+	}
+	t.prologue(frame.Entry(f), p, s)
+	for exit := range frame.Exits(f) {
+		t.epilogue(exit, p, s)
+	}
+}
+
+func (t frames) prologue(at frame.Inserter, p *frame.Plan, s saves) {
+	f := &at.Func.Frame
+	if f.Pushed != 0 {
+		at.Add(opPUSH, mir.ImmOf(0xf0>>(f.Pushed/4)&0xf))
+	}
+	if s.core != 0 {
+		at.Add(opPUSH, mir.ImmOf(s.core))
+	}
+	if f.FramePointer {
+		addConstant(at, t.pointer, sp, saves{core: s.core}.below(t.pointer))
+	}
+	if s.doubles != 0 {
+		at.Add(opVPUSH, mir.ImmOf(s.doubles))
+	}
+	addConstant(at, sp, sp, -p.Adjust)
+	if f.Realign != 0 {
+		at.Add(opBFC, mir.DefOf(sp), mir.UseOf(sp), mir.ImmOf(0), mir.ImmOf(int64(f.Realign)))
+	}
+}
+
+func (t frames) epilogue(at frame.Inserter, p *frame.Plan, s saves) {
+	f := at.Func
+	if f.Frame.Dynamic || f.Frame.Realign != 0 {
+		addConstant(at, sp, t.pointer, -s.below(t.pointer))
+	} else {
+		addConstant(at, sp, sp, p.Adjust)
+	}
+	if s.doubles != 0 {
+		at.Add(opVPOP, mir.ImmOf(s.doubles))
+	}
+	switch exit := &f.Insts[at.Before]; {
+	case s.core == 0:
+	case exit.Op == opRET && f.Frame.Pushed == 0:
+		// The registers that it passes follow its own operand.
+		passed := f.Ops(exit)
+		become(f, at.Before, opPOPRET, mir.ImmOf(s.core^int64(unit(lr)|unit(pc))))
+		f.Operands, exit.NumOps = append(f.Operands, passed...), exit.NumOps+uint16(len(passed))
+	default:
+		at.Add(opPOP, mir.ImmOf(s.core))
+	}
+	addConstant(at, sp, sp, f.Frame.Pushed)
+}
