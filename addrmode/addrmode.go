@@ -37,7 +37,7 @@ func splitOffset(g *dag.Graph, v dag.SDValue) (dag.SDValue, int64) {
 
 // Literal returns a constant as a literal in memory.
 func Literal(g *dag.Graph, v dag.SDValue) (Operand, bool) {
-	return Operand{Kind: mir.KindAddress, Literal: true}, g.At(v).Op == dag.Const
+	return Operand{Kind: mir.KindAddress, Literal: true}, g.At(v).Op == dag.Const || g.At(v).Op == dag.VectorConst
 }
 
 // Reference returns the symbol or the slot that v is the address of, if its operation is op.

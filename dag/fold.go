@@ -7,6 +7,9 @@ import "github.com/llc-go/llc-go/internal/cond"
 // It does only what needs no search and can never be a loss; the combiner's rules do
 // the rest. A constant operand ends up second wherever the order is free.
 func (g *Graph) Make(n *SDNode) SDValue {
+	if n.Type.IsVector() || n.Op == Extract || n.Op == SignBits {
+		return g.makeVector(n)
+	}
 	if n.Op >= Add && n.Op <= Holds {
 		if v := g.fold(n); v != 0 {
 			return v
@@ -199,7 +202,7 @@ func (g *Graph) MayBePoison(v SDValue) bool { return g.mayBePoison(v, poisonDept
 func (g *Graph) mayBePoison(v SDValue, depth int) bool {
 	n := &g.Nodes[v]
 	switch n.Op {
-	case NoOp, Const, WideConst, Symbol, GotSymbol, Slot, Freeze:
+	case NoOp, Const, WideConst, VectorConst, Symbol, GotSymbol, Slot, Freeze:
 		return false
 	case Shl, Srl, Sra:
 		if g.Nodes[n.Args[1]].Op != Const {

@@ -57,7 +57,11 @@ type Graph struct {
 	// Live is the set of the types of the nodes that Count found in use.
 	Live TypeSet
 
-	swept SDValue  // the node that Sweep is replacing
+	swept SDValue // the node that Sweep is replacing
+
+	vectors     []Bytes // of vector constants
+	vectorIndex map[Bytes]int
+
 	words []uint64 // of wide constants
 	table []uint32 // open-addressed: base + a node's index, or anything up to base if free
 	base  uint32
@@ -72,6 +76,10 @@ const minTableSize = 256
 // Reset empties g but for its entry.
 func (g *Graph) Reset() {
 	g.resetTable(minTableSize)
+	if len(g.vectors) > 0 {
+		g.vectors = g.vectors[:0]
+		clear(g.vectorIndex)
+	}
 	g.Nodes = append(g.Nodes[:0], SDNode{}, SDNode{Op: Entry, Type: State})
 	g.State, g.Roots, g.words, g.swept = EntryState, g.Roots[:0], g.words[:0], 0
 }

@@ -2,7 +2,7 @@ package dag
 
 import "math/bits"
 
-// Known is what is certain of an integer of at most 64 bits, unless it is poison.
+// Known is what is certain of an integer of at most 64 bits, or of each lane of a vector, unless it is poison.
 // It is worked out once, when a node is made, from its operands alone. It never
 // rests on a promise, since a node loses those that an equal node does not make.
 type Known struct {
@@ -19,7 +19,7 @@ func (k Known) Meet(other Known) Known {
 }
 
 func knownConst(t Type, k int64) Known {
-	if t > I64 {
+	if t = t.Lane(); t > I64 {
 		return Unknown
 	}
 	signs := bits.LeadingZeros64(uint64(k^k>>63)) - (64 - int(t))
@@ -38,7 +38,10 @@ func (g *Graph) known(n *SDNode) Known {
 	if n.Type > I64 {
 		return Unknown
 	}
-	width := int(n.Type)
+	return g.knownInt(n, int(n.Type))
+}
+
+func (g *Graph) knownInt(n *SDNode, width int) Known {
 	zeros, ones, signs := g.knownParts(n, width)
 	zeros, ones = zeros&LowMask(width), ones&LowMask(width)
 	top := max(bits.LeadingZeros64(^(zeros << (64 - width))), bits.LeadingZeros64(^(ones << (64 - width))))
@@ -106,7 +109,7 @@ func (g *Graph) knownParts(n *SDNode, width int) (zeros, ones uint64, signs int)
 	case ZExt:
 		return x.Zeros | ^x.Type.Mask(), x.Ones, 0
 	case SExt:
-		return uint64(x.Type.Wrap(int64(x.Zeros))), uint64(x.Type.Wrap(int64(x.Ones))), int(x.Signs) + width - int(x.Type)
+		return uint64(x.Type.Wrap(int64(x.Zeros))), uint64(x.Type.Wrap(int64(x.Ones))), int(x.Signs) + width - x.Type.laneBits()
 	case AnyExt:
 		return x.Zeros, x.Ones, 0
 	case Trunc:
@@ -124,7 +127,7 @@ func (g *Graph) knownParts(n *SDNode, width int) (zeros, ones uint64, signs int)
 }
 
 func knownShift(n, x, y *SDNode) (zeros, ones uint64, signs int) {
-	width, k := int(n.Type), uint(y.Imm)
+	width, k := n.Type.laneBits(), uint(y.Imm)
 	switch {
 	case y.Op != Const && n.Op == Shl:
 		return LowMask(x.lowZeros()), 0, 0

@@ -7,14 +7,15 @@ type Op uint8
 const (
 	NoOp Op = iota
 
-	Entry     // the state at the start of the block
-	Const     // Imm, as Type.Wrap leaves it; a float's bits
-	WideConst // an integer that Imm cannot hold: see Graph.Words
-	Undef     // any value, perhaps another at each use
-	Reg       // the register Imm, as it is at the start of the block
-	Symbol    // the address of Ref, which the linker fixes; Imm is log2 of its alignment
-	GotSymbol // the address of Ref, which only the global offset table has
-	Slot      // the address of the frame slot Ref; Imm likewise
+	Entry       // the state at the start of the block
+	Const       // Imm, as Type.Wrap leaves it; a float's bits; in each lane of a vector
+	WideConst   // an integer that Imm cannot hold: see Graph.Words
+	VectorConst // a vector whose lanes differ: see Graph.BytesOf
+	Undef       // any value, perhaps another at each use
+	Reg         // the register Imm, as it is at the start of the block
+	Symbol      // the address of Ref, which the linker fixes; Imm is log2 of its alignment
+	GotSymbol   // the address of Ref, which only the global offset table has
+	Slot        // the address of the frame slot Ref; Imm likewise
 
 	Add
 	Sub
@@ -105,6 +106,19 @@ const (
 	FlipCarry
 	Holds
 
+	Compare  // all ones in each lane that passes the test, and zeros in the others
+	FCompare //
+	Blend    // the bits of y where x has ones, and else those of z. Each lane of x is all ones or all zeros
+	Shuffle  // see Mask
+	Narrow   // the lower halves of the lanes of x, and then of y
+	Splat    // x in every lane
+	ToVector // x in lane 0; the others are unspecified
+	Insert   // x, with y in lane z
+	Extract  // lane y of x
+	SignBits // the top bit of each lane
+
+	Instruction // one of the target's: see Graph.Instruction
+
 	// The operations from here on have a Chain. A load or a store has an Access in Imm.
 	Load
 	ZLoad8
@@ -113,12 +127,14 @@ const (
 	SLoad8
 	SLoad16
 	SLoad32
+	Reads // an instruction that loads
 	GetSP
 	GetFP
 	Store
 	Store8
 	Store16
 	Store32
+	Writes // an instruction that stores, or has another side effect
 	SetSP
 	After // its operand, a volatile load, happens here
 	Trap
@@ -143,7 +159,7 @@ type OpInfo struct {
 
 	// Signature has a letter for the result and one for each operand; equal letters
 	// are equal types. i and j are integers, f and g floats, t and u either, b is Bool,
-	// c is Cond, F is Flags, s is State, and l is anything.
+	// c is Cond, F is Flags, s is State, and l is anything. Integers and floats include vectors of them.
 	Signature string
 
 	Commutes bool // in its first two operands
@@ -151,7 +167,8 @@ type OpInfo struct {
 
 var ops = [NumOps]OpInfo{
 	NoOp: {"none", "l", false}, Entry: {"entry", "s", false}, Const: {"const", "l", false},
-	WideConst: {"wideconst", "i", false}, Undef: {"undef", "t", false}, Reg: {"reg", "t", false},
+	WideConst: {"wideconst", "i", false}, VectorConst: {"vectorconst", "t", false},
+	Undef: {"undef", "t", false}, Reg: {"reg", "t", false},
 	Symbol: {"symbol", "i", false}, GotSymbol: {"gotsymbol", "i", false}, Slot: {"slot", "i", false},
 
 	Add: {"add", "iii", true}, Sub: {"sub", "iii", false}, Mul: {"mul", "iii", true},
@@ -174,7 +191,7 @@ var ops = [NumOps]OpInfo{
 	Select: {"select", "tbtt", false}, Freeze: {"freeze", "tt", false},
 
 	ZExt: {"zext", "ij", false}, SExt: {"sext", "ij", false}, AnyExt: {"anyext", "ij", false}, Trunc: {"trunc", "ij", false},
-	Pair: {"pair", "ijl", false}, Part: {"part", "ij", false}, Bitcast: {"bitcast", "tu", false},
+	Pair: {"pair", "tul", false}, Part: {"part", "tu", false}, Bitcast: {"bitcast", "tu", false},
 
 	FAdd: {"fadd", "fff", true}, FSub: {"fsub", "fff", false}, FMul: {"fmul", "fff", true},
 	FDiv: {"fdiv", "fff", false}, FRem: {"frem", "fff", false}, FNeg: {"fneg", "ff", false}, FAbs: {"fabs", "ff", false},
@@ -187,6 +204,12 @@ var ops = [NumOps]OpInfo{
 	NZFlags: {"nzflags", "Fi", false}, SMulFlags: {"smulflags", "Fii", true}, UMulFlags: {"umulflags", "Fii", true},
 	BitFlags: {"bitflags", "Fii", false}, FCmpFlags: {"fcmpflags", "Fffb", false},
 	FlipCarry: {"flipc", "FF", false}, Holds: {"holds", "bFc", false},
+
+	Compare: {"compare", "iiic", false}, FCompare: {"fcompare", "iffc", false}, Blend: {"blend", "titt", false},
+	Shuffle: {"shuffle", "tulj", false}, Narrow: {"narrow", "ijj", false}, Splat: {"splat", "tu", false},
+	ToVector: {"tovector", "tu", false}, Insert: {"insert", "ttub", false}, Extract: {"extract", "tub", false},
+	SignBits:    {"signbits", "bt", false},
+	Instruction: {"instruction", "l", false}, Reads: {"reads", "l", false}, Writes: {"writes", "s", false},
 
 	Load: {"load", "tj", false}, ZLoad8: {"zload8", "ij", false}, ZLoad16: {"zload16", "ij", false},
 	ZLoad32: {"zload32", "ij", false}, SLoad8: {"sload8", "ij", false}, SLoad16: {"sload16", "ij", false},

@@ -3,7 +3,7 @@ package dag
 import "strconv"
 
 // Type is the type of a node's value. Below F32 it is the width of an integer;
-// an address is an integer.
+// an address is an integer. See Vector for the types past List.
 type Type uint16
 
 // The types that have names.
@@ -34,6 +34,9 @@ func (t Type) String() string {
 	if t.IsInt() {
 		return "i" + strconv.Itoa(int(t))
 	}
+	if t.IsVector() {
+		return t.Lane().String() + "x" + strconv.Itoa(t.Lanes())
+	}
 	return typeNames[t-F32]
 }
 
@@ -46,23 +49,34 @@ func (t Type) IsFloat() bool { return t == F32 || t == F64 }
 // IsWide reports whether t is an integer of more than 64 bits.
 func (t Type) IsWide() bool { return t > I64 && t < F32 }
 
-// Bits returns the width of an integer or a float, and 64 for any other type.
+// Bits returns the width of an integer, a float or a whole vector, and 64 for any other type.
 func (t Type) Bits() int {
 	switch {
 	case t < F32:
 		return int(t)
 	case t == F32:
 		return 32
+	case t >= firstVector:
+		return 64 << (int(t-firstVector) / len(laneTypes))
 	}
 	return 64
 }
 
-// Mask returns a one for each of t's lowest 64 bits.
-func (t Type) Mask() uint64 { return LowMask(t.Bits()) }
+// Mask returns a one for each of the lowest 64 bits of t, or of its lanes.
+func (t Type) Mask() uint64 { return LowMask(t.laneBits()) }
+
+func (t Type) laneBits() int {
+	if t < F32 {
+		return int(t)
+	}
+	return int(otherLaneBits[t-F32])
+}
+
+var otherLaneBits = [...]uint8{32, 64, 64, 64, 64, 64, 8, 16, 32, 64, 32, 64, 8, 16, 32, 64, 32, 64, 8, 16, 32, 64, 32, 64}
 
 // Wrap returns the form in which a constant of type t is kept: sign-extended from its width.
 func (t Type) Wrap(v int64) int64 {
-	unused := max(64-t.Bits(), 0)
+	unused := max(64-t.laneBits(), 0)
 	return v << unused >> unused
 }
 
@@ -89,6 +103,12 @@ const (
 
 	SetInt   = SetI8 | SetI16 | SetI32 | SetI64 | SetOdd | SetWide
 	SetFloat = SetF32 | SetF64
+
+	// Each vector type has a bit of its own.
+	firstVectorSet = SetWide << 1
+	SetIntVector   = firstVectorSet * 0o171717
+	SetFloatVector = firstVectorSet * 0o606060
+	SetVector      = SetIntVector | SetFloatVector
 )
 
 // Set returns the least set that holds t.
@@ -98,6 +118,8 @@ func (t Type) Set() TypeSet {
 		return SetI32
 	case t == I64:
 		return SetI64
+	case t >= firstVector:
+		return firstVectorSet << (t - firstVector)
 	case t >= F32:
 		return SetF32 << (t - F32)
 	case t == I8:
@@ -108,6 +130,21 @@ func (t Type) Set() TypeSet {
 		return SetOdd
 	}
 	return SetWide
+}
+
+// OnlyType returns the one type in a set, or 0 if it has none or several.
+func OnlyType(set TypeSet) Type {
+	for _, t := range [...]Type{I32, I64, I8, I16} {
+		if t.Set() == set {
+			return t
+		}
+	}
+	for t := F32; t < F32+Type(len(otherLaneBits)); t++ {
+		if t.Set() == set {
+			return t
+		}
+	}
+	return 0
 }
 
 // The bits of a value of type Flags. FlagC is set by a borrow, so it means

@@ -23,8 +23,8 @@ type cover struct {
 	// The unit that is being made.
 	root    dag.SDValue
 	unit    sched.Unit
-	claimed []dag.SDValue // the other nodes that it computes
-	variant *table.Variant
+	claimed []dag.SDValue  // the other nodes that it computes
+	variant *table.Variant // or nil in a hook
 
 	rule, record patterns.Matcher
 	operands     []mir.Operand // of a call
@@ -119,14 +119,17 @@ func (s *Selector) track() {
 	}
 }
 
-// alias returns the node whose register holds v: freezing and truncating cost nothing.
+// alias returns the node whose register holds v: freezing, truncating and regrouping lanes cost nothing.
 func (s *Selector) alias(v dag.SDValue) dag.SDValue {
 	for {
 		n := s.g.At(v)
-		if n.Op != dag.Freeze && (n.Op != dag.Trunc || s.g.TypeOf(n.Args[0]) > s.target.Build.Word) {
+		switch {
+		case n.Op == dag.Freeze, n.Op == dag.Trunc && s.g.TypeOf(n.Args[0]) <= s.target.Build.Word,
+			n.Type.IsVector() && (n.Op == dag.Bitcast || n.Op == dag.Part && n.Imm == 0 && s.target.Vectors.LowPartIsFree):
+			v = n.Args[0]
+		default:
 			return v
 		}
-		v = n.Args[0]
 	}
 }
 
@@ -183,7 +186,7 @@ func (s *Selector) start(first mir.InstID, operands, deps int) {
 }
 
 func (s *Selector) selectNode(v dag.SDValue) {
-	s.root, s.g.Src = v, s.g.At(v).Src
+	s.root, s.g.Src, s.variant = v, s.g.At(v).Src, nil
 	first, operands, deps := mir.InstID(len(s.f.Insts)), len(s.f.Operands), len(s.block.Deps)
 	s.start(first, operands, deps)
 	if !s.selectByHook(v) {
@@ -268,7 +271,7 @@ func (s *Selector) absorb(load dag.SDValue) bool {
 	if effect := s.g.At(next); next != 0 && !isTerminator(effect.Op) && (root.Type == dag.Flags || effect.Src < root.Src) {
 		return false
 	}
-	if s.nodes[s.root].epoch != n.Chain || s.variant.Paired {
+	if s.nodes[s.root].epoch != n.Chain || s.variant != nil && s.variant.Paired {
 		return false
 	}
 	s.follow(n.Chain)

@@ -35,6 +35,8 @@ func (s *Selector) selectByHook(v dag.SDValue) bool {
 		s.add(t.Return, s.operands...)
 	case dag.Asm:
 		s.asm(v)
+	case dag.Instruction, dag.Reads, dag.Writes:
+		s.instructionNode(v)
 	default:
 		return false
 	}

@@ -1,22 +1,21 @@
 package isel
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/table"
 )
-
-// maxOperands bounds the operands of a record that a rule makes.
-const maxOperands = 8
 
 // draft is an instruction whose operands are being matched. Its arrays are indexed as the record's operands.
 type draft struct {
 	record   *table.Inst
 	operands []table.Operand
-	ops      [maxOperands]mir.Operand
-	nodes    [maxOperands]dag.SDValue // the value of each input that has one
+	ops      [table.MaxOperands]mir.Operand
+	nodes    [table.MaxOperands]dag.SDValue // the value of each input that has one
 	props    mir.Props
 }
 
@@ -33,7 +32,43 @@ func (s *Selector) instruction(id table.TermID, isRoot bool) (mir.Reg, bool) {
 	if isRoot && s.variant.Paired && !s.claimSiblings(&d, int(term.Value)) {
 		return 0, false
 	}
-	var ops [maxOperands + 1]mir.Operand
+	return s.finish(&d, table.OpcodeOf(term), int(term.Value), isRoot), true
+}
+
+// instructionNode selects a node that already names its instruction.
+func (s *Selector) instructionNode(v dag.SDValue) {
+	t, n := s.target.Table, *s.g.At(v)
+	opcode, output := n.Opcode()
+	d := draft{record: t.Inst(opcode)}
+	d.operands = table.In(t.Operands, d.record.Operands)
+	var room [table.MaxOperands]dag.SDValue
+	args, fits := s.g.AppendArguments(room[:0], v), true
+	for i := int(d.record.NumOutputs); i < len(d.operands); i++ {
+		if d.operands[i].Term == 0 {
+			d.nodes[i], args = args[0], args[1:]
+			fits = fits && s.operand(&d, d.operands[i].Kind, d.nodes[i], &d.ops[i])
+		}
+	}
+	if !fits || !s.complete(&d) {
+		panic(&ir.Error{Pos: s.source.Insts[n.Src].Pos, Message: "an operand is out of range for " + d.record.Name})
+	}
+	for i, o := range d.operands[:d.record.NumOutputs] {
+		n.Imm = int64(opcode) | int64(i)<<16
+		for sets := t.Kinds[o.Kind].Types; sets != 0 && i != output; sets &= sets - 1 {
+			n.Type = dag.OnlyType(sets & -sets)
+			if sibling := s.g.Find(n); s.isUnclaimed(sibling) {
+				s.claim(&d, i, sibling)
+				break
+			}
+		}
+	}
+	s.finish(&d, opcode, output, true)
+}
+
+// finish makes the instruction of a draft, and returns the register of one of its outputs.
+func (s *Selector) finish(d *draft, opcode mir.Opcode, output int, isRoot bool) mir.Reg {
+	t := s.target.Table
+	var ops [table.MaxOperands + 1]mir.Operand
 	n, result := 0, mir.NoReg
 	for i := range d.operands {
 		o, op := &d.operands[i], d.ops[i]
@@ -41,12 +76,12 @@ func (s *Selector) instruction(id table.TermID, isRoot bool) (mir.Reg, bool) {
 			continue
 		}
 		if i < int(d.record.NumOutputs) {
-			if op.Kind = mir.KindReg; isRoot && i == int(term.Value) && d.record.Effect == 0 {
+			if op.Kind = mir.KindReg; isRoot && i == output && s.g.TypeOf(s.root) != dag.State {
 				op.Reg = s.regOf(s.root)
 			} else if op.Reg == mir.NoReg {
 				op.Reg = s.f.NewReg(mir.ClassID(t.Kinds[o.Class].Index))
 			}
-			if i == int(term.Value) {
+			if i == output {
 				result = op.Reg
 			}
 		}
@@ -60,9 +95,11 @@ func (s *Selector) instruction(id table.TermID, isRoot bool) (mir.Reg, bool) {
 		ops[n] = mir.Operand{Kind: mir.KindImm, Ref: root.Ref}
 		n++
 	}
-	in := &s.f.Insts[s.f.NewInst(mir.Opcode(term.Code), s.g.Src, ops[:n]...)]
-	in.Props, in.Rule = in.Props|d.props, uint16(s.variant.Rule+1)
-	return result, true
+	in := &s.f.Insts[s.f.NewInst(opcode, s.g.Src, ops[:n]...)]
+	if in.Props |= d.props; s.variant != nil {
+		in.Rule = uint16(s.variant.Rule + 1)
+	}
+	return result
 }
 
 // inputs matches the arguments of a term, from arg on, with the inputs of a record.
@@ -90,9 +127,11 @@ func (s *Selector) inputs(d *draft, arg table.TermID) bool {
 			return false
 		}
 	}
-	if !anyGiven && d.record.Where == 0 {
-		return true
-	}
+	return !anyGiven && d.record.Where == 0 || s.complete(d)
+}
+
+// complete checks a record's condition, and supplies the inputs that it gives itself.
+func (s *Selector) complete(d *draft) bool {
 	s.loadRecord(d)
 	if !s.record.Holds(d.record.Where) {
 		return false
@@ -119,7 +158,7 @@ func (s *Selector) argument(d *draft, i int, id table.TermID) (ok bool) {
 		kind = term.Only
 	}
 	switch k := &s.target.Table.Kinds[kind]; {
-	case term.Kind == table.Machine:
+	case term.Kind == table.Machine && term.Slot == table.ScratchSlot:
 		d.ops[i].Kind = mir.KindReg
 		d.ops[i].Reg, ok = s.instruction(id, false)
 		return ok
@@ -142,6 +181,9 @@ func (s *Selector) immediate(k *table.Kind, value int64, op *mir.Operand) bool {
 // operand reports whether v fits a kind of operand, and if so makes op of it.
 func (s *Selector) operand(d *draft, kind table.KindID, v dag.SDValue, op *mir.Operand) bool {
 	k, n := &s.target.Table.Kinds[kind], s.g.At(v)
+	if k.Sort == table.Memory && n.Op == dag.Bitcast && n.Type.IsVector() && n.Uses <= 1 {
+		v, n = n.Args[0], s.g.At(n.Args[0])
+	}
 	if len(k.Ops) > 0 && !slices.Contains(k.Ops, n.Op) {
 		return false
 	}
@@ -161,6 +203,9 @@ func (s *Selector) operand(d *draft, kind table.KindID, v dag.SDValue, op *mir.O
 		return s.mode(k, v, op)
 	case table.Memory:
 		before, deps := s.unit, len(s.block.Deps)
+		if s.record.Values[0] = 1 << (n.Imm & dag.AlignMask); !s.record.Holds(k.Guard) || n.Type.Set()&k.Types == 0 {
+			return false
+		}
 		if !s.absorb(v) || !s.operand(d, k.Parts[0], n.Args[0], op) {
 			s.unit, s.block.Deps = before, s.block.Deps[:deps]
 			return false
@@ -176,7 +221,7 @@ func (s *Selector) operand(d *draft, kind table.KindID, v dag.SDValue, op *mir.O
 func (s *Selector) readFlags(v dag.SDValue) {
 	if s.unit.FlagsFrom != 0 && s.unit.FlagsFrom != int32(v) ||
 		slices.ContainsFunc(s.f.Insts[s.unit.First:], func(in mir.Inst) bool { return in.Is(mir.WritesFlags) }) {
-		panic("the rule " + s.target.Table.Rules[s.variant.Rule].Name + " overwrites flags that it reads")
+		panic("the rule for " + s.g.At(s.root).Op.String() + " overwrites flags that it reads")
 	}
 	s.unit.FlagsFrom, s.block.Deps = int32(v), append(s.block.Deps, int32(v))
 }
@@ -193,13 +238,16 @@ func (s *Selector) mode(k *table.Kind, v dag.SDValue, op *mir.Operand) bool {
 	if a.Index != 0 {
 		op.Index = s.use(a.Index)
 	}
-	if n := s.g.At(v); a.Literal {
-		op.Ref = s.literal(mir.Literal{Bits: uint64(n.Imm) & n.Type.Mask(), Size: uint8(n.Type.Bits() / 8)})
+	if a.Literal {
+		op.Ref = s.literal(v)
 	}
 	return true
 }
 
-func (s *Selector) literal(l mir.Literal) mir.Ref {
+func (s *Selector) literal(v dag.SDValue) mir.Ref {
+	content, _ := s.g.BytesOf(v)
+	word := func(i int) uint64 { return binary.LittleEndian.Uint64(content[8*i:]) }
+	l := mir.Literal{Bits: word(0), Rest: [3]uint64{word(1), word(2), word(3)}, Size: uint8(s.g.TypeOf(v).Bits() / 8)}
 	i, ok := s.literals[l]
 	if !ok {
 		if s.literals == nil {
@@ -223,15 +271,25 @@ func (s *Selector) claimSiblings(d *draft, output int) bool {
 		}
 		v := s.record.Find(o.Term)
 		n, root := s.g.At(v), s.g.At(s.root)
-		if v == 0 || v == s.root || n.Uses == 0 || s.nodes[v].unit != 0 {
+		if !s.isUnclaimed(v) {
 			continue
 		}
 		if (n.Type == dag.Flags || root.Type == dag.Flags) && max(n.Src-root.Src, root.Src-n.Src) > maxFlagsDistance {
 			continue
 		}
-		if s.claimed, s.unit.Src = append(s.claimed, v), min(s.unit.Src, n.Src); n.Type != dag.Flags {
-			d.ops[i].Reg = s.regOf(v)
-		}
+		s.claim(d, i, v)
 	}
 	return len(s.claimed) > 0
+}
+
+func (s *Selector) isUnclaimed(v dag.SDValue) bool {
+	return v != 0 && v != s.root && s.g.At(v).Uses > 0 && s.nodes[v].unit == 0
+}
+
+// claim makes an output of a draft the value of v.
+func (s *Selector) claim(d *draft, output int, v dag.SDValue) {
+	n := s.g.At(v)
+	if s.claimed, s.unit.Src = append(s.claimed, v), min(s.unit.Src, n.Src); n.Type != dag.Flags {
+		d.ops[output].Reg = s.regOf(v)
+	}
 }

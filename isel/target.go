@@ -96,6 +96,8 @@ type Target struct {
 	// own. It runs on optimised code, just before registers are allocated.
 	Merge func(f *mir.Func)
 
+	Vectors Vectors
+
 	// The instructions that calls and returns become. A direct call has its callee as an
 	// immediate, an indirect one as a register, and a return has no operand.
 	Call, CallIndirect, TailCall, TailCallIndirect, Return mir.Opcode
@@ -104,23 +106,28 @@ type Target struct {
 
 	natives  *table.Natives
 	legalize legalize.Target
-	classOf  [4]mir.ClassID // the first for each of i32, i64, f32 and f64
-	fixed    []mir.Reg      // for each of Table.Operands
+
+	intrinsics func() map[string][]int32
+	expandable func() *table.Natives
+
+	classOf [32]mir.ClassID // the first for each type
+	fixed   []mir.Reg       // for each of Table.Operands
 }
 
 // complete works out what follows from the table.
 func (t *Target) complete() {
 	t.natives, t.Emit.Table = t.Table.Natives(t.Features), t.Table
 	t.Build.Legal |= dag.SetI32 | dag.SetFlags | dag.SetCond | dag.SetState | dag.SetList
-	t.legalize = legalize.Target{Word: t.Build.Word, Legal: t.Build.Legal, Rules: t.Table, AlignedFloats: t.AlignedFloats}
+	t.legalize = legalize.Target{Word: t.Build.Word, Legal: t.Build.Legal, Rules: t.Table, AlignedFloats: t.AlignedFloats, Lower: t.Vectors.Lower}
 	t.legalize.AlignedAccesses = t.AlignedAccesses
+	t.intrinsics, t.expandable = sync.OnceValue(t.Table.Intrinsics), sync.OnceValue(t.findExpandable)
 	t.Machine.Descs = append(make([]mir.Desc, 0, len(mir.SharedDescs)+len(t.Table.Insts)), mir.SharedDescs[:]...)
 	for i := range t.Table.Insts {
 		t.Machine.Descs = append(t.Machine.Descs, t.Table.Insts[i].Desc)
 	}
 	for _, k := range slices.Backward(t.Table.Kinds) {
-		if k.Sort == table.Class {
-			t.classOf[classColumn(k.Types)] = mir.ClassID(k.Index)
+		for types := k.Types; k.Sort == table.Class && types != 0; types &= types - 1 {
+			t.classOf[classColumn(types)] = mir.ClassID(k.Index)
 		}
 	}
 	t.fixed = make([]mir.Reg, len(t.Table.Operands))

@@ -34,7 +34,7 @@ const (
 const latencyCost = 8
 
 func (c *candidate) weigh(s *scope, pattern, result *value) {
-	c.declines = c.Guard != 0 || c.Paired
+	c.declines = c.Guard != 0 || c.Paired || c.stage == table.Intrinsic
 	if c.Paired {
 		c.size += operationSize
 	}
@@ -47,10 +47,11 @@ func (c *candidate) weigh(s *scope, pattern, result *value) {
 		}
 		c.cost += int(v.record.Latency)*latencyCost + int(v.record.NumOutputs)
 		c.Needs.With, c.Needs.Without = c.Needs.With|v.record.Needs.With, c.Needs.Without|v.record.Needs.Without
-		c.declines = c.declines || v.record.Where != 0
+		fits := v.record.Where == 0
 		for i, input := range v.record.arguments() {
-			c.declines = !s.alwaysFits(v.operands[i], input.Kind) || c.declines
+			fits = s.alwaysFits(v.operands[i], input.Kind) && fits
 		}
+		c.declines = c.declines || !fits && c.stage == table.Select
 	})
 	if c.Needs.With&c.Needs.Without != 0 {
 		pattern.at.fail("no processor has what this rule needs")
@@ -97,7 +98,7 @@ func (c *candidate) setSteps(pattern *value, implied []*typeVar) {
 		if step.Op != dag.NoOp && depth <= maxPathDepth {
 			c.ops[path] = uint8(step.Op)
 		}
-		if step.Checks&table.CheckTypes != 0 && onlyType(step.Types) != 0 && depth <= maxPathDepth {
+		if step.Checks&table.CheckTypes != 0 && dag.OnlyType(step.Types) != 0 && depth <= maxPathDepth {
 			c.ops[path|table.ByType] = table.TypeKey(step.Types)
 		}
 		// Slots differ between equal shapes, so the shape names a repeated node by its step.
@@ -173,7 +174,7 @@ func (c *candidate) checkType(step *table.Step, v *value, seen []*value, implied
 	}
 	switch {
 	case slices.ContainsFunc(seen, func(other *value) bool { return implied[other.bound.slot] == implied[v.bound.slot] }):
-	case first >= 0 && onlyType(step.Types) == 0:
+	case first >= 0 && dag.OnlyType(step.Types) == 0:
 		step.Checks |= table.CheckLike
 		c.Total = false
 	case step.Types != dag.SetCond && step.Types != dag.SetFlags && step.Types != dag.SetState:

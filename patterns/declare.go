@@ -14,6 +14,7 @@ type builder struct {
 	kinds      map[string]table.KindID
 	insts      map[string]*record
 	rules      map[string]position
+	intrinsics map[string]int // how many rules each has
 	flagForms  []flagForm
 	candidates []*candidate
 }
@@ -36,7 +37,7 @@ func newBuilder() *builder {
 			},
 		},
 		kinds: map[string]table.KindID{"flags": flagsKind, "cond": condKind, "label": labelKind},
-		insts: map[string]*record{}, rules: map[string]position{},
+		insts: map[string]*record{}, rules: map[string]position{}, intrinsics: map[string]int{},
 	}
 }
 
@@ -48,7 +49,7 @@ func (b *builder) statements() map[string]func(*reader) {
 		"directive": func(r *reader) { declareNames(r, &b.Directives, math.MaxUint8) },
 		"modifier":  func(r *reader) { declareNames(r, &b.Modifiers, math.MaxUint8) },
 		"class":     b.class, "imm": b.imm, "mode": b.mode, "memory": b.memory, "kind": b.union,
-		"inst":    b.inst,
+		"inst": b.inst, "intrinsic": b.intrinsic,
 		"combine": rule(table.Combine), "expand": rule(table.Expand), "select": rule(table.Select),
 	}
 }
@@ -138,20 +139,25 @@ func readOp(r *reader) dag.Op {
 
 func (b *builder) class(r *reader) {
 	k := table.Kind{Name: r.name(), Sort: table.Class, Types: readTypes(r)}
-	if onlyType(k.Types) == 0 {
-		r.at.fail("a class has one type")
+	if registerType(k.Types) == 0 {
+		r.at.fail("a class has one type, or vectors of one size")
 	}
 	b.addKind(r.at, k)
 }
 
 func (b *builder) imm(r *reader) {
-	k := table.Kind{Name: r.name(), Sort: table.Imm, Types: dag.SetInt | dag.SetFloat, Ops: []dag.Op{dag.Const}}
+	k := table.Kind{Name: r.name(), Sort: table.Imm, Types: ints | floats, Ops: []dag.Op{dag.Const}}
+	b.kindGuard(r, &k)
+	b.addKind(r.at, k)
+}
+
+// kindGuard reads a guard on the number v, if there is one.
+func (b *builder) kindGuard(r *reader, k *table.Kind) {
 	if r.accept("if") {
 		s := b.newScope(inRecord)
 		s.bind(r.at, "v", &binding{isNumber: true})
 		k.Guard = s.guard(r.expr())
 	}
-	b.addKind(r.at, k)
 }
 
 func (b *builder) mode(r *reader) {
@@ -167,9 +173,10 @@ func (b *builder) mode(r *reader) {
 func (b *builder) memory(r *reader) {
 	k := table.Kind{Name: r.name(), Sort: table.Memory, Types: readTypes(r), Ops: []dag.Op{readOp(r)}}
 	k.Parts = []table.KindID{b.kindNamed(r.at, r.name())}
-	if !k.Ops[0].IsLoad() || onlyType(k.Types) == 0 || b.Kinds[k.Parts[0]].Sort != table.Mode {
+	if !k.Ops[0].IsLoad() || registerType(k.Types) == 0 || b.Kinds[k.Parts[0]].Sort != table.Mode {
 		r.at.fail("expected memory NAME TYPE LOAD MODE")
 	}
+	b.kindGuard(r, &k)
 	b.addKind(r.at, k)
 }
 

@@ -104,7 +104,7 @@ func (m *Matcher) TypeOf(t *table.Term) dag.Type {
 	return m.Graph.TypeOf(m.Nodes[t.Like])
 }
 
-// Make builds a term of the last match that has no instruction in it. If inner is
+// Make builds a term of the last match. If inner is
 // not nil, it rewrites each node as that is made.
 func (m *Matcher) Make(id table.TermID, inner dag.Rewriter) dag.SDValue {
 	t := &m.Terms[id]
@@ -114,16 +114,25 @@ func (m *Matcher) Make(id table.TermID, inner dag.Rewriter) dag.SDValue {
 		return m.Nodes[t.Slot]
 	case table.Constant:
 		return m.Graph.Const(m.TypeOf(t), m.Eval(first))
+	case table.Lanes:
+		return m.makeLanes(t)
+	case table.Machine:
+		return m.makeInstruction(t, inner)
 	}
 	n := dag.SDNode{Op: dag.Op(t.Code), Promises: t.Promises, Type: m.TypeOf(t)}
 	for i := range table.TermID(t.Args.Len) {
 		n.Args[i] = m.Make(first+i, inner)
 	}
-	if n.Op.HasChain() {
+	if n.Op.HasChain() && m.memory == 0 {
+		n.Chain = m.Graph.State // in an intrinsic
+	} else if n.Op.HasChain() {
 		old := m.Graph.At(m.memory)
 		n.Chain, n.Imm = old.Chain, m.Graph.MovedAccess(old, n.Address())
 	}
 	v := m.Graph.Make(&n)
+	if n.Type == dag.State && m.memory == 0 {
+		m.Graph.State = v
+	}
 	if inner != nil {
 		v = inner.Rewrite(v)
 	}
@@ -136,6 +145,8 @@ func (m *Matcher) Find(id table.TermID) dag.SDValue {
 	t := &m.Terms[id]
 	if t.Kind == table.Variable {
 		return m.Nodes[t.Slot]
+	} else if t.Kind == table.Lanes {
+		return m.makeLanes(t)
 	}
 	n, first := dag.SDNode{Op: dag.Op(t.Code), Type: m.TypeOf(t)}, table.TermID(t.Args.Start)
 	if t.Kind == table.Constant {

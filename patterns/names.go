@@ -21,38 +21,49 @@ var condNames = func() map[string]int64 {
 
 var opNames = func() map[string]dag.Op {
 	names := map[string]dag.Op{}
-	for op := dag.Undef; op <= dag.BrTable; op++ {
-		names[op.String()] = op
+	for op := dag.VectorConst; op <= dag.BrTable; op++ {
+		if !op.IsInstruction() {
+			names[op.String()] = op
+		}
 	}
 	return names
 }()
 
 // anyType is every type, and usualTypes those that a value may have unless a suffix says otherwise.
 const (
-	anyType    = dag.SetWide<<1 - 1
-	usualTypes = anyType &^ dag.SetWide
+	anyType    = dag.SetWide<<1 - 1 | dag.SetVector
+	usualTypes = anyType &^ dag.SetWide &^ dag.SetVector
+
+	ints   = dag.SetInt | dag.SetIntVector
+	floats = dag.SetFloat | dag.SetFloatVector
 )
 
-var typeNames = map[string]dag.TypeSet{
-	"i8": dag.SetI8, "i16": dag.SetI16, "i32": dag.SetI32, "i64": dag.SetI64, "f32": dag.SetF32, "f64": dag.SetF64,
-	"odd": dag.SetOdd, "wide": dag.SetWide, "int": dag.SetInt, "float": dag.SetFloat,
-}
+var typeNames = func() map[string]dag.TypeSet {
+	names := map[string]dag.TypeSet{
+		"odd": dag.SetOdd, "wide": dag.SetWide, "int": dag.SetInt, "float": dag.SetFloat, "vector": dag.SetVector,
+		"v64": dag.VectorsOf(64), "v128": dag.VectorsOf(128), "v256": dag.VectorsOf(256),
+	}
+	for sets := (ints | floats) &^ (dag.SetOdd | dag.SetWide); sets != 0; sets &= sets - 1 {
+		t := dag.OnlyType(sets & -sets)
+		if names[t.String()] = t.Set(); t.IsVector() {
+			names["v"+t.Lane().String()] |= t.Set()
+		}
+	}
+	return names
+}()
 
 // letterTypes gives the meaning of the letters of dag.OpInfo.Signature.
 var letterTypes = map[byte]dag.TypeSet{
-	'i': dag.SetInt, 'j': dag.SetInt, 'f': dag.SetFloat, 'g': dag.SetFloat,
-	't': dag.SetInt | dag.SetFloat, 'u': dag.SetInt | dag.SetFloat,
+	'i': ints, 'j': ints, 'f': floats, 'g': floats, 't': ints | floats, 'u': ints | floats,
 	'b': dag.Bool.Set(), 'c': dag.SetCond, 'F': dag.SetFlags, 's': dag.SetState, 'l': anyType,
 }
 
-// onlyType returns the one type in a set, or 0 if there are several.
-func onlyType(set dag.TypeSet) dag.Type {
-	for _, t := range []dag.Type{dag.I8, dag.I16, dag.I32, dag.I64, dag.F32, dag.F64, dag.Flags, dag.Cond, dag.State} {
-		if t.Set() == set {
-			return t
-		}
+// registerType returns the one type in a set, or else its first if all are vectors of one size; or else 0.
+func registerType(set dag.TypeSet) dag.Type {
+	if first := dag.OnlyType(set & -set); first.IsVector() && set&^dag.VectorsOf(first.Bits()) == 0 {
+		return first
 	}
-	return 0
+	return dag.OnlyType(set)
 }
 
 func promiseNamed(name string) dag.Promise {

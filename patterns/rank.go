@@ -49,7 +49,7 @@ func (b *builder) rank() {
 	}
 	var byRoot [table.NumStages][dag.NumOps][]*candidate
 	for _, c := range ranked {
-		if hiddenBy[c] == nil {
+		if hiddenBy[c] == nil && c.stage != table.Intrinsic {
 			byRoot[c.stage][c.steps[0].Op] = append(byRoot[c.stage][c.steps[0].Op], c)
 		}
 	}

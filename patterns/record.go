@@ -92,7 +92,7 @@ func (s *scope) operand(r *reader, rec *record, isOutput bool) {
 	r.expect(":")
 	o.Kind = s.kindNamed(r.at, r.name())
 	kind := &s.Kinds[o.Kind]
-	o.Type = onlyType(kind.Types)
+	o.Type = registerType(kind.Types)
 	for _, other := range rec.operands {
 		o.Place = max(o.Place, other.Place+1)
 	}
@@ -100,7 +100,7 @@ func (s *scope) operand(r *reader, rec *record, isOutput bool) {
 		if part := &s.Kinds[id]; part.Sort == table.Class {
 			o.Class = id
 		} else if part.Sort == table.Memory && kind.Sort == table.Union {
-			rec.MemOperand, rec.MemSize = uint8(o.Place), uint8(part.Ops[0].MemoryBits(onlyType(part.Types))/8)
+			rec.MemOperand, rec.MemSize = uint8(o.Place), uint8(part.Ops[0].MemoryBits(registerType(part.Types))/8)
 		}
 	}
 	v := &binding{isNumber: kind.Sort == table.Imm || kind.Sort == table.Cond}
@@ -119,7 +119,9 @@ func (s *scope) operand(r *reader, rec *record, isOutput bool) {
 	}
 	s.role(r, rec, &o)
 	s.bind(r.at, o.Name, v)
-	rec.operands = append(rec.operands, o)
+	if rec.operands = append(rec.operands, o); len(rec.operands) > table.MaxOperands {
+		r.at.fail("an instruction has at most %d operands", table.MaxOperands)
+	}
 }
 
 func (s *scope) role(r *reader, rec *record, o *table.Operand) {

@@ -31,6 +31,15 @@ func (b *builder) addRule(at position, rule table.Rule) int32 {
 func (b *builder) rule(r *reader, stage table.Stage) {
 	index := b.addRule(r.at, table.Rule{Name: r.name(), Stage: stage})
 	c := clause{pattern: r.term()}
+	b.conditions(r, &c)
+	if c.result = r.term(); c.pattern.kind == variableTerm {
+		c.pattern.at.fail("a pattern is an operation or a constant")
+	}
+	b.addClause(index, c)
+}
+
+// conditions reads what stands between the two sides of a rule.
+func (b *builder) conditions(r *reader, c *clause) {
 	if r.accept("needs") {
 		b.demand(r, &c.needs)
 	}
@@ -38,11 +47,6 @@ func (b *builder) rule(r *reader, stage table.Stage) {
 		c.guard = r.expr()
 	}
 	r.expect("=>")
-	c.result = r.term()
-	if c.pattern.kind == variableTerm {
-		c.pattern.at.fail("a pattern is an operation or a constant")
-	}
-	b.addClause(index, c)
 }
 
 // plainRule makes each of an instruction's meanings a pattern, if it names every input.
@@ -87,9 +91,9 @@ func (b *builder) plainClause(rec *record, meaning *term) (clause, bool) {
 		return clause{}, false
 	}
 	c := clause{result: &term{at: rec.at, kind: nodeTerm, head: rec.Name}}
-	inputs, named := rec.arguments(), map[string]bool{}
+	inputs, named, computesLanes := rec.arguments(), map[string]bool{}, false
 	c.pattern = meaning.rewritten(func(t *term) {
-		named[t.name] = true
+		named[t.name], computesLanes = true, computesLanes || t.kind == lanesTerm
 		if slices.ContainsFunc(inputs, func(o table.Operand) bool { return o.Name == t.name && b.Kinds[o.Kind].Sort == table.Imm }) {
 			t.kind = constantTerm
 		}
@@ -104,7 +108,7 @@ func (b *builder) plainClause(rec *record, meaning *term) (clause, bool) {
 		}
 		c.result.args = append(c.result.args, &term{at: rec.at, name: o.Name})
 	}
-	return c, c.pattern.kind != variableTerm
+	return c, c.pattern.kind != variableTerm && !computesLanes
 }
 
 // foldings returns a clause for each operation that an operand of several kinds can absorb.
@@ -139,6 +143,7 @@ func (b *builder) foldings(rec *record, c clause) []clause {
 func (b *builder) addClause(rule int32, c clause) {
 	stage := b.Rules[rule].Stage
 	s := b.newScope(inRule)
+	s.stage = stage
 	pattern := s.pattern(c.pattern, anyType)
 	numMatched := len(s.slots)
 	implied := make([]*typeVar, numMatched)
@@ -147,9 +152,12 @@ func (b *builder) addClause(rule int32, c clause) {
 	}
 	guard := s.guard(s.withComputed(pattern, c.guard))
 	result := s.result(c.result, anyType)
-	result.typ.unify(result.at, "the result", pattern.typ)
-	if (result.record != nil) != (stage == table.Select) {
-		result.at.fail("a selection rule gives an instruction, and no other rule does")
+	first := result
+	if first.op == dag.Arg {
+		first = first.operands[0]
+	}
+	if first.typ.unify(result.at, "the result", pattern.typ); result.record == nil && stage == table.Select {
+		result.at.fail("a selection rule gives an instruction")
 	}
 
 	base := candidate{Variant: table.Variant{Rule: rule, Guard: guard, Needs: c.needs, Paired: c.paired, Sibling: c.sibling}, at: c.pattern.at, stage: stage}
@@ -160,7 +168,7 @@ func (b *builder) addClause(rule int32, c clause) {
 		v := base
 		v.setSteps(order, implied)
 		result.walk(func(part *value) {
-			if part.op.HasChain() && v.Memory < 0 {
+			if part.op.HasChain() && v.Memory < 0 && stage != table.Intrinsic {
 				part.at.fail("%s needs a load or a store in the pattern", part.describe())
 			}
 		})

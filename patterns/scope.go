@@ -11,7 +11,7 @@ import (
 type typeVar struct {
 	merged *typeVar
 	types  dag.TypeSet
-	wide   bool // a suffix lets it be wide
+	named  dag.TypeSet // the types that suffixes name
 }
 
 func (v *typeVar) root() *typeVar {
@@ -22,10 +22,10 @@ func (v *typeVar) root() *typeVar {
 }
 
 func (v *typeVar) set() dag.TypeSet {
-	if v = v.root(); v.wide {
-		return v.types
+	if v = v.root(); v.types&usualTypes == 0 && v.named == 0 {
+		return v.types & dag.SetVector
 	}
-	return v.types & usualTypes
+	return v.types & (usualTypes | v.named)
 }
 
 func (v *typeVar) restrict(at position, what string, types dag.TypeSet) {
@@ -38,7 +38,7 @@ func (v *typeVar) restrict(at position, what string, types dag.TypeSet) {
 func (v *typeVar) unify(at position, what string, other *typeVar) {
 	if v, other = v.root(), other.root(); v != other {
 		v.restrict(at, what, other.types)
-		v.wide, other.merged = v.wide || other.wide, v
+		v.named, other.merged = v.named|other.named, v
 	}
 }
 
@@ -62,12 +62,13 @@ const (
 type scope struct {
 	*builder
 	context context
+	stage   table.Stage
+	inLanes bool // i is the number of a lane
 	names   map[string]*binding
 	slots   []*binding
 }
 
-// scratchSlot takes the nodes that are not looked at again.
-const scratchSlot = table.MaxSlots - 1
+const scratchSlot = table.ScratchSlot
 
 func (b *builder) newScope(c context) *scope {
 	return &scope{builder: b, context: c, names: map[string]*binding{}}
@@ -122,6 +123,8 @@ func (s *scope) number(x *expr) table.Term {
 		return table.Term{Kind: table.Number, Value: x.value}
 	case isCond:
 		return table.Term{Kind: table.Number, Value: code}
+	case s.inLanes && x.name == "i":
+		return table.Term{Kind: table.Read, Slot: scratchSlot}
 	}
 	v := s.lookup(x.at, x.name)
 	if !v.isNumber && s.context != inForm {

@@ -1,6 +1,10 @@
 package patterns
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/dag"
+)
 
 // expr is a number as it is written: a literal, a name, or a call of a function or an operator.
 type expr struct {
@@ -70,6 +74,7 @@ const (
 	variableTerm termKind = iota // x
 	constantTerm                 // #k
 	computedTerm                 // 1, #(k+1) or log2(k)
+	lanesTerm                    // #[i ^ 1]
 	nodeTerm                     // (add x y) or (ADD x y)
 )
 
@@ -79,6 +84,7 @@ type term struct {
 	kind     termKind
 	name     string // of a variable or a constant, or given to a node
 	head     string
+	op       dag.Op // if no head can name it
 	suffixes []string
 	only     string // the kind of operand that it must become
 	once     bool
@@ -96,6 +102,9 @@ func (r *reader) term() *term {
 		r.node(t)
 	case r.accept("#") && r.peek().kind == nameToken:
 		t.kind, t.name = constantTerm, r.name()
+	case first.text == "#" && r.accept("["):
+		t.kind, t.value = lanesTerm, r.expr()
+		r.expect("]")
 	case first.kind != nameToken || len(r.tokens) > 1 && r.tokens[1].adjacent && r.tokens[1].text == "(":
 		t.kind, t.value = computedTerm, r.unary()
 	default:

@@ -24,7 +24,7 @@ func (v *value) describe() string {
 	switch v.kind {
 	case nodeTerm:
 		return "(" + v.head + " ...)"
-	case computedTerm:
+	case computedTerm, lanesTerm:
 		return "the constant"
 	}
 	return v.name
@@ -49,22 +49,29 @@ func (v *value) applySuffixes() {
 	}
 	if types != 0 {
 		v.typ.restrict(v.at, v.describe(), types)
-		v.typ.root().wide = v.typ.root().wide || types&dag.SetWide != 0
+		v.typ.root().named |= types
 	}
 }
 
 // operation resolves a node of the DAG, and its operands through resolve.
 func (v *value) operation(resolve func(t *term, want dag.TypeSet) *value) {
-	if v.op = opNames[v.head]; v.head == dag.Const.String() && v.anyArgs {
+	if v.op = max(opNames[v.head], v.term.op); v.head == dag.Const.String() && v.anyArgs {
 		v.op = dag.Const
 	} else if v.op == dag.NoOp {
 		v.at.fail("%s is not an operation", v.head)
 	}
 	signature := v.op.Info().Signature
-	if len(v.args) != len(signature)-1 && !v.anyArgs {
+	if len(v.args) != len(signature)-1 && !v.anyArgs && v.term.op == dag.NoOp {
 		v.at.fail("%s takes %d operands", v.head, len(signature)-1)
 	}
-	v.typ.restrict(v.at, v.describe(), letterTypes[signature[0]])
+	if v.op == dag.Arg {
+		v.typ.types = dag.SetList
+	} else if v.op != dag.Result {
+		v.typ.restrict(v.at, v.describe(), letterTypes[signature[0]])
+	}
+	if v.op >= dag.Compare && v.op <= dag.Insert {
+		v.typ.restrict(v.at, v.describe(), dag.SetVector)
+	}
 	letters := map[byte]*typeVar{signature[0]: v.typ}
 	for i, t := range v.args {
 		letter := signature[i+1]
@@ -72,6 +79,9 @@ func (v *value) operation(resolve func(t *term, want dag.TypeSet) *value) {
 		arg.typ.restrict(arg.at, arg.describe(), letterTypes[letter])
 		if same := letters[letter]; same != nil && letter != 'l' {
 			same.unify(arg.at, arg.describe(), arg.typ)
+		}
+		if i == 0 && v.op >= dag.Compare && v.op <= dag.SignBits && v.op != dag.Splat && v.op != dag.ToVector || i == 1 && v.op == dag.Shuffle {
+			arg.typ.restrict(arg.at, arg.describe(), dag.SetVector)
 		}
 		letters[letter] = arg.typ
 		v.operands = append(v.operands, arg)
@@ -83,6 +93,8 @@ func (s *scope) pattern(t *term, want dag.TypeSet) *value {
 	v := newValue(t)
 	if t.only != "" {
 		t.at.fail("a pattern cannot name a kind of operand")
+	} else if t.kind == lanesTerm {
+		t.at.fail("a pattern cannot compute lanes")
 	}
 	if v.bound = s.names[t.name]; v.bound != nil && t.kind != nodeTerm {
 		v.typ = v.bound.typ
@@ -109,6 +121,10 @@ func (s *scope) result(t *term, _ dag.TypeSet) *value {
 		}
 	case computedTerm:
 		s.checkNumber(t.value)
+	case lanesTerm:
+		v.typ.types, s.inLanes = dag.SetVector, true
+		s.checkNumber(t.value)
+		s.inLanes = false
 	case nodeTerm:
 		if v.record = s.insts[t.head]; v.record != nil && s.context == inRule {
 			s.machine(v)
@@ -116,7 +132,7 @@ func (s *scope) result(t *term, _ dag.TypeSet) *value {
 			v.record = nil
 			v.operation(s.genericResult)
 		}
-		if t.name != "" && (v.record != nil || s.context != inRule) {
+		if t.name != "" && s.context != inRule {
 			t.at.fail("%s cannot be given a name", v.describe())
 		} else if t.name != "" {
 			v.bound = s.bind(t.at, t.name, &binding{typ: v.typ})
@@ -128,7 +144,7 @@ func (s *scope) result(t *term, _ dag.TypeSet) *value {
 
 func (s *scope) genericResult(t *term, want dag.TypeSet) *value {
 	v := s.result(t, want)
-	if v.record != nil || t.only != "" {
+	if t.only != "" {
 		t.at.fail("%s cannot be the operand of a node of the DAG", v.describe())
 	}
 	return v
@@ -141,11 +157,14 @@ func (s *scope) machine(v *value) {
 			v.output = i
 		}
 	}
-	if rec.effect != nil {
+	switch isIntrinsic := s.stage == table.Intrinsic; {
+	case !isIntrinsic && s.stage != table.Select && rec.NodeKind() != dag.Instruction:
+		v.at.fail("only a selection rule or an intrinsic can give %s, which uses memory", v.head)
+	case rec.effect != nil, isIntrinsic && rec.NodeKind() == dag.Writes:
 		v.typ.types = dag.SetState
-	} else if len(rec.meanings) == 0 || rec.meanings[v.output] == nil {
+	case len(rec.meanings) == 0 || rec.meanings[v.output] == nil && !isIntrinsic:
 		v.at.fail("%s has no meaning for its result", v.head)
-	} else {
+	default:
 		v.typ.types = s.Kinds[rec.operands[v.output].Kind].Types
 	}
 	inputs := rec.arguments()
@@ -186,6 +205,9 @@ func (s *scope) compile(v *value, known int) table.Term {
 		t.Kind, t.Code, t.Value = table.Machine, uint16(v.record.opcode), int64(v.output)
 	case v.kind == nodeTerm:
 		t.Kind, t.Code = table.Node, uint16(v.op)
+	case v.kind == lanesTerm:
+		s.inLanes = true
+		t.Kind, args, s.inLanes = table.Lanes, []table.Term{s.number(v.value)}, false
 	case v.kind == computedTerm:
 		t.Kind, args = table.Constant, []table.Term{s.number(v.value)}
 	case v.kind == constantTerm || v.bound.typ == nil:
@@ -197,15 +219,16 @@ func (s *scope) compile(v *value, known int) table.Term {
 		t.Slot = v.bound.slot
 	}
 	t.Args = extend(&s.Terms, args...)
-	if t.Type = onlyType(v.typ.set()); v.untyped {
+	if t.Type = dag.OnlyType(v.typ.set()); v.untyped {
 		t.Type = dag.I64
 	}
 	if t.Type == 0 {
 		like := slices.IndexFunc(s.slots[:known], func(b *binding) bool { return b.typ != nil && b.typ.root() == v.typ.root() })
-		if like < 0 {
+		if like >= 0 {
+			t.Like = uint8(like)
+		} else if t.Type = registerType(v.typ.set()); t.Type == 0 {
 			v.at.fail("nothing decides the type of %s", v.describe())
 		}
-		t.Like = uint8(like)
 	}
 	return t
 }

@@ -40,7 +40,9 @@ func (c *Combiner) extract(load, store dag.SDNode, offset int64) dag.SDValue {
 	read, written := load.Op.MemoryBits(load.Type), store.Op.MemoryBits(from)
 	whole := offset == 0 && read == written && load.Op == dag.Load && store.Op == dag.Store
 	switch {
-	case whole && (from == load.Type || from.IsFloat() || load.Type.IsFloat()):
+	case from.IsVector() != load.Type.IsVector():
+		return 0
+	case whole && (from == load.Type || from.IsFloat() || load.Type.IsFloat() || from.IsVector()):
 		return c.Rewrite(g.Unary(dag.Bitcast, load.Type, v))
 	case from > dag.I64, load.Type > dag.I64, read%8 != 0, written%8 != 0, offset < 0, int(offset)*8+read > written:
 		return 0

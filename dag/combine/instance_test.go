@@ -30,7 +30,7 @@ var (
 	noNatives   table.Natives
 	allNatives  = func() (n table.Natives) {
 		for op := range n {
-			n[op] = [4]dag.TypeSet{dag.SetInt, dag.SetInt, dag.SetFloat, dag.SetFloat}
+			n[op] = [32]dag.TypeSet{dag.SetInt, dag.SetInt, dag.SetFloat, dag.SetFloat}
 		}
 		return n
 	}()

@@ -29,6 +29,9 @@ type Target struct {
 
 	// AlignedAccesses is set if anything can only be loaded or stored at a multiple of its size.
 	AlignedAccesses bool
+
+	// Lower, if it is not nil, sees each operation on vectors before any rule. It returns what replaces it, or 0.
+	Lower func(g *dag.Graph, v dag.SDValue) dag.SDValue
 }
 
 // Legalizer holds one worker's storage. Its zero value is ready.

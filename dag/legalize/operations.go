@@ -42,6 +42,9 @@ func (s *operationSweep) Rewrite(v dag.SDValue) dag.SDValue {
 	if op < dag.Add {
 		return v
 	}
+	if l.target.Lower != nil && (n.Type.IsVector() || op == dag.Extract || op == dag.SignBits) {
+		return l.vector(v)
+	}
 	if op.HasChain() && l.needsNewAccess(n) {
 		l.spare, l.again = l.spare[:0], true
 		return l.access(*n)
@@ -64,12 +67,18 @@ var alwaysSelectable = [dag.NumOps]bool{
 	dag.ZExt: true, dag.SExt: true, dag.AnyExt: true, dag.Trunc: true, dag.Bitcast: true,
 }
 
-// expand replaces an operation for which the target has neither an instruction nor a rule.
-func (l *Legalizer) expand(v dag.SDValue) dag.SDValue {
+// expandByRule returns what a generic rule makes of v, or 0.
+func (l *Legalizer) expandByRule(v dag.SDValue) dag.SDValue {
 	// The two tables number their features differently, and a rule of one may make work for the other.
 	l.applier.Setting = &l.generic
 	w := l.applier.Apply(Rules(), table.Expand, v, (*targetSetting)(l))
 	l.applier.Setting = l.setting
+	return w
+}
+
+// expand replaces an operation for which the target has neither an instruction nor a rule.
+func (l *Legalizer) expand(v dag.SDValue) dag.SDValue {
+	w := l.expandByRule(v)
 	if w != 0 {
 		return w
 	}

@@ -9,7 +9,8 @@ import (
 )
 
 // Scalar is an argument or a result, or one leaf of one that is an aggregate.
-// A pointer is an integer here, and a vector of 64 bits is a double.
+// A pointer is an integer here. A vector is a scalar for each of its registers; if the target
+// has none for it, it is an integer, or a double if it has 64 bits.
 type Scalar struct {
 	Type    dag.Type
 	Attrs   ir.ParamAttrs

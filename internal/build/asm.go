@@ -21,10 +21,10 @@ func (b *Builder) asm(in *ir.Inst) []dag.SDValue {
 		if constraint == "" || constraint[0] == '~' || constraint[0] == '=' && !isIndirect {
 			continue
 		}
-		pieces := b.value(args[0])
+		pieces := b.toUnits(b.f.Def(args[0]).Type, b.lanes(args[0]))
 		output, err := strconv.Atoi(constraint)
 		if args = args[1:]; len(pieces) != 1 {
-			b.refuse("an operand of inline assembly must be a scalar")
+			b.refuse("an operand of inline assembly must fit a register")
 		}
 		t, n := b.partsOf(g.TypeOf(pieces[0]))
 		for i := range n {
@@ -37,7 +37,7 @@ func (b *Builder) asm(in *ir.Inst) []dag.SDValue {
 	}
 	node := b.effect(dag.SDNode{Op: dag.Asm, Args: [3]dag.SDValue{list}})
 	start := len(b.pieces)
-	for output, p := range b.piecesOf(in.Type) {
+	for output, p := range b.unitsOf(in.Type) {
 		if from, ok := tied[output]; ok && from != p.typ && (from.IsFloat() || p.typ.IsFloat() || max(from, p.typ) > dag.I32) {
 			b.refuse("tied operands of inline assembly must have one type")
 		}
@@ -47,6 +47,11 @@ func (b *Builder) asm(in *ir.Inst) []dag.SDValue {
 		}
 		v := b.join(p.typ, b.pieces[start+output:])
 		b.pieces = append(b.pieces[:start+output], v)
+	}
+	units := b.pieces[start:]
+	start = len(b.pieces)
+	for _, leaf := range b.leavesOf(in.Type) {
+		units = b.fromUnits(leaf.Type, units)
 	}
 	return b.pieces[start:]
 }

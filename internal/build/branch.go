@@ -51,7 +51,7 @@ func (b *Builder) edge(to mir.BlockID, prob float32) {
 			break
 		}
 		if state := &b.values[input.phi]; state.flags&dead == 0 {
-			b.pass(b.value(input.value), state.home, settled)
+			b.pass(b.toUnits(b.f.Insts[input.phi].Type, b.lanes(input.value)), state.home, settled)
 		}
 	}
 }

@@ -1,8 +1,8 @@
 // Package build turns a function's IR into the blocks and edges of its machine code,
 // and into one DAG for each of those blocks.
 //
-// An aggregate or a vector is a run of scalar pieces. A piece that another block uses is
-// exported: it is split into parts of legal types, which are roots of the DAG, and the
+// An aggregate or a vector is a run of scalar pieces, which may lie in vector nodes. A value that
+// another block uses is exported: it is split into parts of legal types, which are roots of the DAG, and the
 // registers that selection gives them are what later blocks read.
 package build
 
@@ -21,6 +21,9 @@ type Target struct {
 	Word       dag.Type
 	Legal      dag.TypeSet
 	Convention abi.Convention
+
+	// The sizes in bits of the least and the greatest vector register, or 0.
+	MinVector, MaxVector int
 
 	StackAlign  uint8 // log2
 	VAListSize  int64
@@ -57,6 +60,13 @@ type Selector interface {
 
 	// RegOf returns the register that holds a root of the graph last selected.
 	RegOf(root dag.SDValue) mir.Reg
+
+	// Vectorizes reports whether the target can do an operation on whole vectors.
+	Vectorizes(n *dag.SDNode) bool
+
+	// Intrinsic returns what the target's rules make of a call whose first result has the type t, or 0.
+	Intrinsic(name string, t dag.Type, args []dag.SDValue) dag.SDValue
+	HasIntrinsic(name string) bool
 }
 
 // Options are the choices for one function.

@@ -41,7 +41,7 @@ func (b *Builder) call(in *ir.Inst, tail bool) []dag.SDValue {
 		b.resultRoom(c, b.f.Types.Size(in.Type))
 	}
 	for _, arg := range args[:len(args)-1] {
-		c.values = b.flatten(c.values, b.f.Def(arg).Type, b.value(arg))
+		c.values = b.flatten(c.values, b.f.Def(arg).Type, b.lanes(arg))
 	}
 	n := dag.SDNode{Op: dag.Call}
 	if callee := b.f.Def(args[len(args)-1]); callee.Op == ir.GlobalAddr {

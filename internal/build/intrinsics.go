@@ -31,6 +31,10 @@ func (b *Builder) intrinsic(in *ir.Inst) []dag.SDValue {
 	switch id := ir.Intrinsic(in.Imm); {
 	case id < ir.MemCpy:
 		return b.query(in, id)
+	case id >= ir.MaskedLoad && id <= ir.CompressStore:
+		return b.masked(in, id)
+	case id == ir.OfTarget:
+		return b.targetIntrinsic(in)
 	case id <= ir.DebugTrap:
 		return b.systemIntrinsic(in, id)
 	case id >= ir.SAddOverflow && id <= ir.UMulOverflow:
@@ -40,6 +44,9 @@ func (b *Builder) intrinsic(in *ir.Inst) []dag.SDValue {
 	case id >= ir.ReduceAdd:
 		return b.one(b.reduce(in, id))
 	}
+	if lanes := b.vectorIntrinsic(in); lanes != nil {
+		return b.all(lanes)
+	}
 	return b.eachPiece(in, (*Builder).intrinsicLane)
 }
 
@@ -48,9 +55,7 @@ func (b *Builder) query(in *ir.Inst, id ir.Intrinsic) []dag.SDValue {
 	g, args := b.g, b.f.Args(in)
 	switch id {
 	case ir.Identity:
-		pieces := b.value(args[0])
-		b.pieces = append(b.pieces, pieces...)
-		return b.pieces[len(b.pieces)-len(pieces):]
+		return b.all(b.lanes(args[0]))
 	case ir.IsConstant:
 		return b.one(g.Const(dag.I1, 0))
 	case ir.ObjectSize: // unknown: the least or the greatest size, as asked
@@ -82,6 +87,10 @@ func (b *Builder) systemIntrinsic(in *ir.Inst, id ir.Intrinsic) []dag.SDValue {
 		b.setStackPointer(arg(0))
 	case ir.FrameAddress, ir.ReturnAddress:
 		return b.one(b.walkFrames(b.f.Def(b.f.Args(in)[0]).Imm, id == ir.ReturnAddress))
+	case ir.Prefetch:
+		if b.selector.HasIntrinsic(id.String()) {
+			b.selector.Intrinsic(id.String(), dag.State, []dag.SDValue{arg(0), arg(1), arg(2), arg(3)})
+		}
 	case ir.Trap:
 		b.effect(dag.SDNode{Op: dag.Trap})
 	case ir.DebugTrap:
@@ -124,7 +133,10 @@ func (b *Builder) checked(in *ir.Inst, ops [2]dag.Op) []dag.SDValue {
 }
 
 func (b *Builder) reduce(in *ir.Inst, id ir.Intrinsic) dag.SDValue {
-	result := dag.SDValue(0)
+	result := b.reduceLanes(in, reductionOps[id])
+	if result != 0 {
+		return result
+	}
 	for _, arg := range b.f.Args(in) {
 		for _, lane := range b.value(arg) {
 			switch {
@@ -146,6 +158,11 @@ func (b *Builder) intrinsicLane(in *ir.Inst, t dag.Type, operands [3]dag.SDValue
 	g, id, x, y := b.g, ir.Intrinsic(in.Imm), operands[0], operands[1]
 	if g.TypeOf(x) == quad && b.computesQuads(in) {
 		return b.quadIntrinsic(in, t, operands)
+	}
+	if b.selector.HasIntrinsic(id.String()) {
+		if v := b.selector.Intrinsic(id.String(), t, operands[:in.Args.Len]); v != 0 {
+			return v
+		}
 	}
 	if op := intrinsicOps[id]; op != dag.NoOp {
 		return g.Make(&dag.SDNode{Op: op, Type: t, Promises: promises(in.Flags), Args: operands})

@@ -68,6 +68,9 @@ func (b *Builder) loadValue(t ir.Type, address dag.SDValue, access dag.Access, s
 		if isPacked(leaf.Type) {
 			b.unpack(b.load(b.packedType(lane, leaf.Type.Lanes()), address, leaf.Offset, access, false), leaf.Type)
 			continue
+		} else if b.laneOf(leaf.Type) != 0 {
+			b.loadLanes(lane, leaf.Type.Lanes(), address, leaf.Offset, access)
+			continue
 		}
 		for i := range max(leaf.Type.Lanes(), 1) {
 			b.one(b.load(lane, address, leaf.Offset+int64(i*lane.Bits()/8), access, signed))
@@ -78,17 +81,21 @@ func (b *Builder) loadValue(t ir.Type, address dag.SDValue, access dag.Access, s
 
 func (b *Builder) storeValue(t ir.Type, pieces []dag.SDValue, address dag.SDValue, access dag.Access) {
 	if !t.IsAggregate() && t.Lanes() == 0 {
-		b.store(pieces[0], address, 0, access)
+		b.store(b.solid(pieces[0], b.scalarType(t)), address, 0, access)
 		return
 	}
 	for _, leaf := range b.leavesOf(t) {
 		lanes := pieces[:max(leaf.Type.Lanes(), 1)]
-		if pieces = pieces[len(lanes):]; isPacked(leaf.Type) {
-			b.store(b.pack(lanes), address, leaf.Offset, access)
-			continue
-		}
-		for i, v := range lanes {
-			b.store(v, address, leaf.Offset+int64(i*b.g.TypeOf(v).Bits()/8), access)
+		switch pieces = pieces[len(lanes):]; {
+		case isPacked(leaf.Type):
+			b.store(b.packLeaf(leaf.Type, lanes), address, leaf.Offset, access)
+		case b.laneOf(leaf.Type) != 0:
+			b.storeLanes(lanes, b.laneOf(leaf.Type), address, leaf.Offset, access)
+		default:
+			for i, v := range lanes {
+				lane := b.scalarType(leaf.Type)
+				b.store(b.solid(v, lane), address, leaf.Offset+int64(i*lane.Bits()/8), access)
+			}
 		}
 	}
 }
@@ -96,11 +103,15 @@ func (b *Builder) storeValue(t ir.Type, pieces []dag.SDValue, address dag.SDValu
 // chunks splits a run of bytes into accesses. The last may overlap the one before.
 type chunks struct {
 	size, width int64
+	word        int64 // if not 0, a wider access is a vector
 	overlap     bool
 }
 
 func (b *Builder) chunksOf(size int64, access dag.Access) chunks {
 	c := chunks{size: size, width: int64(b.Word) / 8, overlap: b.Unaligned && access&dag.Volatile == 0}
+	if b.MaxVector != 0 && b.Unaligned && size >= int64(b.MinVector/8) {
+		c.width, c.word = int64(b.MaxVector/8), c.width
+	}
 	if !b.Unaligned {
 		c.width = min(c.width, 1<<(access&dag.AlignMask))
 	}
@@ -112,7 +123,10 @@ func (c chunks) next(offset int64) (start int64, t dag.Type) {
 	left := c.size - offset
 	width := min(c.width, 1<<(bits.Len64(uint64(left))-1))
 	if c.overlap && offset > 0 && width < left && width < c.width {
-		return c.size - 2*width, dag.Type(16 * width)
+		offset, width = c.size-2*width, 2*width
+	}
+	if c.word != 0 && width > c.word {
+		return offset, dag.Vector(dag.I8, int(8*width))
 	}
 	return offset, dag.Type(8 * width)
 }
@@ -146,13 +160,13 @@ func (b *Builder) copyBytes(to, from, length dag.SDValue, access dag.Access, may
 		} else {
 			b.store(v, to, start, access)
 		}
-		offset = start + int64(t)/8
+		offset = start + int64(t.Bits())/8
 	}
 	offset := int64(0)
 	for _, v := range b.pieces[first:] {
 		start, t := c.next(offset)
 		b.store(v, to, start, access)
-		offset = start + int64(t)/8
+		offset = start + int64(t.Bits())/8
 	}
 }
 
@@ -167,8 +181,12 @@ func (b *Builder) fillBytes(to, value, length dag.SDValue, access dag.Access) {
 	word := g.WithConst(dag.Mul, g.Unary(dag.ZExt, b.Word, value), 0x0101010101010101)
 	for offset := int64(0); offset < c.size; {
 		start, t := c.next(offset)
-		b.store(g.Unary(dag.Trunc, t, word), to, start, access)
-		offset = start + int64(t)/8
+		if t.IsVector() {
+			b.store(g.Unary(dag.Splat, t, b.inLane(value)), to, start, access)
+		} else {
+			b.store(g.Unary(dag.Trunc, t, word), to, start, access)
+		}
+		offset = start + int64(t.Bits())/8
 	}
 }
 

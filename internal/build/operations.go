@@ -36,9 +36,16 @@ func (b *Builder) evaluate(in *ir.Inst, v ir.Value) []dag.SDValue {
 	args := b.f.Args(in)
 	switch in.Op {
 	case ir.Load:
+		if state := &b.values[v]; state.stride > 1 && state.flags&(exported|notStrided) == 0 && in.Flags&ir.Volatile == 0 {
+			if lanes := b.loadInterleaved(in, int(state.stride)); lanes != nil {
+				return lanes
+			}
+		}
 		return b.loadValue(in.Type, b.scalar(args[0]), accessOf(in), b.values[v].flags&(signUser|zeroUser) == signUser)
 	case ir.Store:
-		b.storeValue(b.f.Def(args[0]).Type, b.value(args[0]), b.scalar(args[1]), accessOf(in))
+		if b.MaxVector == 0 || !b.storeInterleaved(in) {
+			b.storeValue(b.f.Def(args[0]).Type, b.lanes(args[0]), b.scalar(args[1]), accessOf(in))
+		}
 		return nil
 	case ir.GEP:
 		return b.addresses(in)
@@ -56,6 +63,9 @@ func (b *Builder) evaluate(in *ir.Inst, v ir.Value) []dag.SDValue {
 		return b.rearrange(in)
 	}
 	if in.Type.IsAggregate() || in.Type.Lanes() != 0 {
+		if lanes := b.vectorOperation(in); lanes != nil {
+			return b.all(lanes)
+		}
 		return b.eachPiece(in, (*Builder).operation)
 	}
 	var operands [3]dag.SDValue

@@ -15,19 +15,21 @@ const (
 	notAddress            // something uses it other than as an address
 	leavesLoop            // it is used in another loop than its own
 	splitTest             // a logical operation that becomes branches
+	notStrided            // something uses it other than to pick one of its fields
 	signUser              // something extends it by its sign
 	zeroUser              // something extends it with zeros
 )
 
 // valueState is what the builder knows of an instruction or a parameter.
 type valueState struct {
-	flags valueFlags
-	uses  uint8 // up to 2
-	depth uint8 // how many sunk values it may be rebuilt beneath
-	stamp int32 // of the DAG in which it has pieces
-	first int32 // of those
-	count int32
-	home  int32 // its first export, or the slot of a static alloca
+	flags  valueFlags
+	uses   uint8 // up to 2
+	stride uint8 // the number of those fields
+	depth  uint8 // how many sunk values it may be rebuilt beneath
+	stamp  int32 // of the DAG in which it has pieces
+	first  int32 // of those
+	count  int32
+	home   int32 // its first export, or the slot of a static alloca
 }
 
 type blockState struct {
@@ -119,6 +121,7 @@ func (b *Builder) use(v ir.Value, flags valueFlags) {
 	if v.IsConst() {
 		return
 	}
+	flags |= notStrided
 	if home := b.f.Insts[v].Block; home != b.irBlock {
 		flags |= exported
 		if b.flow.LoopOf(int32(home)) != b.flow.LoopOf(int32(b.irBlock)) {
@@ -210,6 +213,12 @@ func (b *Builder) scanInstruction(in *ir.Inst, state *valueState) {
 	}
 	for i, arg := range args {
 		switch {
+		case in.Op == ir.ShuffleVector && i == 0 && !arg.IsConst() && b.MaxVector != 0:
+			source, stride := &b.values[arg], b.strideOf(in)
+			was := source.flags & notStrided
+			if b.use(arg, flags); source.stride == 0 || source.stride == stride {
+				source.flags, source.stride = source.flags&^notStrided|was, max(stride, 1)
+			}
 		case in.Op == ir.GEP && i == 0:
 			b.use(arg, flags&^notAddress|state.flags&notAddress)
 		case state.flags&splitTest != 0 && b.isLogical(arg):

@@ -23,17 +23,33 @@ func (b *Builder) describe(l *abi.List, t ir.Type, attrs ir.ParamAttrs, unnamed 
 	if t == ir.Void {
 		return
 	}
-	leaves := b.leavesOf(t)
-	s := abi.Scalar{Attrs: attrs, Whole: t, Align: uint8(log2(b.f.Types.Align(t))), Leaves: int32(len(leaves)), Unnamed: unnamed}
-	for _, leaf := range leaves {
-		if s.Type = b.scalarType(leaf.Type); leaf.Type.Lanes() != 0 {
-			if leaf.Type.Lanes() == 1 || s.Type.Bits() < 8 || b.f.Types.Bits(leaf.Type) != 64 {
-				b.refuse("passing or returning %s is not supported", b.f.Types.String(leaf.Type))
-			}
-			s.Type = dag.F64
+	first := len(l.Scalars)
+	s := abi.Scalar{Attrs: attrs, Whole: t, Align: uint8(log2(b.f.Types.Align(t))), Unnamed: unnamed}
+	for _, leaf := range b.leavesOf(t) {
+		lane := b.laneOf(leaf.Type)
+		if s.Type = b.passedAs(leaf.Type); lane == 0 {
+			l.Scalars = append(l.Scalars, s)
 		}
-		l.Scalars, s.Leaves = append(l.Scalars, s), 0
+		for left, n := leaf.Type.Lanes(), 0; lane != 0 && left > 0; left -= n {
+			s.Type, n = b.registerFor(lane, left)
+			l.Scalars = append(l.Scalars, s)
+		}
 	}
+	if first < len(l.Scalars) {
+		l.Scalars[first].Leaves = int32(len(l.Scalars) - first)
+	}
+}
+
+// passedAs returns the type in which a leaf is passed, unless vector registers hold it.
+func (b *Builder) passedAs(leaf ir.Type) dag.Type {
+	t := b.scalarType(leaf)
+	if leaf.Lanes() < 2 || b.laneOf(leaf) != 0 {
+		return t
+	}
+	if t = b.packedType(t, leaf.Lanes()); t == dag.I64 {
+		return dag.F64
+	}
+	return t
 }
 
 // placeResults places c.results, and starts c.args with the pointer for them if they need one.
@@ -54,15 +70,16 @@ func (b *Builder) describeResult(c *callState, conv ir.CallConv, variadic bool, 
 
 // flatten appends the scalars that the pieces of a value are passed as.
 func (b *Builder) flatten(scalars []dag.SDValue, t ir.Type, pieces []dag.SDValue) []dag.SDValue {
-	if !t.IsAggregate() && t.Lanes() == 0 {
-		return append(scalars, pieces...)
+	if len(pieces) == 1 && t.Lanes() == 0 && !t.IsAggregate() && !isLazy(pieces[0]) {
+		return append(scalars, pieces[0])
 	}
 	for _, leaf := range b.leavesOf(t) {
-		v, lanes := pieces[0], max(leaf.Type.Lanes(), 1)
-		if lanes > 1 {
-			v = b.g.Unary(dag.Bitcast, dag.F64, b.pack(pieces[:lanes]))
+		lanes := pieces[:max(leaf.Type.Lanes(), 1)]
+		if pieces = pieces[len(lanes):]; len(lanes) == 1 || b.laneOf(leaf.Type) != 0 {
+			scalars = b.appendUnits(scalars, leaf.Type, lanes)
+		} else {
+			scalars = append(scalars, b.g.Unary(dag.Bitcast, b.passedAs(leaf.Type), b.packLeaf(leaf.Type, lanes)))
 		}
-		scalars, pieces = append(scalars, v), pieces[lanes:]
 	}
 	return scalars
 }
@@ -71,12 +88,16 @@ func (b *Builder) flatten(scalars []dag.SDValue, t ir.Type, pieces []dag.SDValue
 func (b *Builder) unflatten(t ir.Type, scalars []dag.SDValue) (pieces, rest []dag.SDValue) {
 	start := len(b.pieces)
 	for _, leaf := range b.leavesOf(t) {
-		if leaf.Type.Lanes() != 0 {
+		first, lane := len(b.pieces), b.laneOf(leaf.Type)
+		if leaf.Type.Lanes() > 1 && lane == 0 {
 			b.unpack(b.asInt(scalars[0]), leaf.Type)
-		} else {
-			b.one(scalars[0])
+			scalars = scalars[1:]
+			continue
 		}
-		scalars = scalars[1:]
+		// Another compiler defines only the lowest bit of a truth value's lane.
+		if scalars = b.fromUnits(leaf.Type, scalars); lane != 0 && leaf.Type.Scalar() == ir.I1 {
+			b.pieces = append(b.pieces[:first], b.asTruths(b.spreadLowBit(operand{b.pieces[first:], lane}))...)
+		}
 	}
 	return b.pieces[start:], scalars
 }
@@ -226,7 +247,7 @@ func (b *Builder) ret(in *ir.Inst) {
 	c := &b.calls[0]
 	var pieces []dag.SDValue
 	if args := b.f.Args(in); len(args) > 0 {
-		pieces = b.value(args[0])
+		pieces = b.lanes(args[0])
 	}
 	t, attrs := b.sig.Result, b.sig.ResultAttrs
 	if b.hidden != none {

@@ -1,6 +1,8 @@
 package build
 
 import (
+	"slices"
+
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/abi"
 	"github.com/llc-go/llc-go/internal/ir"
@@ -74,8 +76,13 @@ func (b *Builder) asInt(v dag.SDValue) dag.SDValue {
 
 // part returns piece i of v in the width of t. extend says what lies above v, unless it is NoOp.
 func (b *Builder) part(v dag.SDValue, t dag.Type, i int, extend dag.Op) dag.SDValue {
-	if b.g.TypeOf(v) == t {
+	switch from := b.g.TypeOf(v); {
+	case from == t:
 		return v
+	case from.IsVector() && t.IsVector():
+		return b.g.As(t, v)
+	case from.IsVector():
+		return b.g.Extract(b.g.As(from.WithLanes(t), v), i)
 	}
 	v = b.asInt(v)
 	width := dag.Type(t.Bits())
@@ -92,6 +99,11 @@ func (b *Builder) part(v dag.SDValue, t dag.Type, i int, extend dag.Op) dag.SDVa
 func (b *Builder) join(t dag.Type, parts []dag.SDValue) dag.SDValue {
 	if b.g.TypeOf(parts[0]) == t {
 		return parts[0]
+	}
+	if from := b.g.TypeOf(parts[0]); from.IsVector() {
+		return b.g.As(t, parts[0])
+	} else if t.IsVector() {
+		return b.g.As(t, b.gather(parts, t.WithLanes(from)))
 	}
 	for i, part := range parts {
 		parts[i] = b.asInt(part)
@@ -151,6 +163,12 @@ func (b *Builder) one(v dag.SDValue) []dag.SDValue {
 	return b.pieces[len(b.pieces)-1:]
 }
 
+// all returns a copy of some pieces, which is the last in b.pieces.
+func (b *Builder) all(pieces []dag.SDValue) []dag.SDValue {
+	b.pieces = append(b.pieces, pieces...)
+	return b.pieces[len(b.pieces)-len(pieces):]
+}
+
 // remember notes the value of v in this DAG. The pieces must be the last in b.pieces.
 func (b *Builder) remember(v ir.Value, pieces []dag.SDValue) {
 	state := &b.values[v]
@@ -160,7 +178,7 @@ func (b *Builder) remember(v ir.Value, pieces []dag.SDValue) {
 func (b *Builder) define(v ir.Value, pieces []dag.SDValue) {
 	b.remember(v, pieces)
 	if state := &b.values[v]; state.flags&exported != 0 {
-		state.home = b.export(pieces...)
+		state.home = b.export(b.toUnits(b.f.Insts[v].Type, pieces)...)
 	}
 }
 
@@ -170,14 +188,27 @@ func (b *Builder) scalar(v ir.Value) dag.SDValue {
 		if in := &b.f.Consts[^v]; in.Op == ir.ConstInt {
 			return b.g.Const(dag.Type(in.Type.IntBits()), in.Imm)
 		}
-	} else if state := &b.values[v]; state.stamp == b.stamp {
+	} else if state := &b.values[v]; state.stamp == b.stamp && !isLazy(b.pieces[state.first]) {
 		return b.pieces[state.first]
 	}
 	return b.value(v)[0]
 }
 
-// value returns the pieces of v in this DAG.
+// value returns the pieces of v in this DAG, as nodes.
 func (b *Builder) value(v ir.Value) []dag.SDValue {
+	pieces := b.lanes(v)
+	if b.MaxVector == 0 || !slices.ContainsFunc(pieces, isLazy) {
+		return pieces
+	}
+	pieces = b.all(pieces)
+	for i, p := range b.piecesOf(b.f.Def(v).Type) {
+		pieces[i] = b.solid(pieces[i], p.typ)
+	}
+	return pieces
+}
+
+// lanes returns the pieces of v in this DAG, which may be lazy.
+func (b *Builder) lanes(v ir.Value) []dag.SDValue {
 	in := b.f.Def(v)
 	if v.IsConst() {
 		return b.constant(in, v)
@@ -191,10 +222,15 @@ func (b *Builder) value(v ir.Value) []dag.SDValue {
 		pieces = b.evaluate(in, v)
 	case in.Type.IsAggregate() || in.Type.Lanes() != 0:
 		next := state.home
-		for _, p := range b.piecesOf(in.Type) {
-			var piece dag.SDValue
-			piece, next = b.imported(p.typ, next)
-			b.pieces = append(b.pieces, piece)
+		for _, p := range b.unitsOf(in.Type) {
+			var unit dag.SDValue
+			unit, next = b.imported(p.typ, next)
+			b.one(unit)
+		}
+		units := b.pieces[start:]
+		start = len(b.pieces)
+		for _, leaf := range b.leavesOf(in.Type) {
+			units = b.fromUnits(leaf.Type, units)
 		}
 		pieces = b.pieces[start:]
 	default:
@@ -258,7 +294,7 @@ func (b *Builder) makeParams() {
 			params.Start = int32(len(b.out.Regs))
 		}
 		state.home, b.pos = int32(len(b.exports)), phi.Pos
-		for _, p := range b.piecesOf(phi.Type) {
+		for _, p := range b.unitsOf(phi.Type) {
 			legal, n := b.partsOf(p.typ)
 			for range n {
 				reg := b.selector.NewReg(legal)
@@ -277,7 +313,7 @@ func (b *Builder) settlePhis() {
 			continue
 		}
 		next := b.values[i].home
-		for _, p := range b.piecesOf(b.f.Insts[i].Type) {
+		for _, p := range b.unitsOf(b.f.Insts[i].Type) {
 			for _, n := b.partsOf(p.typ); n > 0; n, next = n-1, next+1 {
 				switch e := &b.exports[next]; {
 				case complete:

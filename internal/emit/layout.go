@@ -197,7 +197,7 @@ func (e *Emitter) export(code *obj.Code) {
 	code.Externs = slices.Clone(e.Func.Externs)
 	if e.usesLiterals {
 		for _, l := range e.Func.Literals {
-			code.Literals = append(code.Literals, obj.Literal{Lo: l.Bits, Size: l.Size})
+			code.Literals = append(code.Literals, obj.Literal{Lo: l.Bits, Hi: l.Rest[0], Upper: [2]uint64(l.Rest[1:]), Size: l.Size})
 		}
 	}
 	if e.usesLiterals = false; e.withText {

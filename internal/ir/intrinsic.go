@@ -30,6 +30,13 @@ const (
 	StackRestore
 	FrameAddress
 	ReturnAddress
+	MaskedLoad // these four have no alignment among their arguments: it is the Inst's
+	MaskedStore
+	MaskedGather
+	MaskedScatter
+	ExpandLoad
+	CompressStore
+	OfTarget // one of a target's; see Func.TargetIntrinsic
 	Prefetch
 	Trap // also ubsantrap
 	DebugTrap
@@ -124,3 +131,9 @@ const (
 
 	NumIntrinsics
 )
+
+// TargetIntrinsicCall returns the Imm of a call of the target's intrinsic that a global declares.
+func TargetIntrinsicCall(declaration GlobalID) int64 { return int64(declaration)<<16 | int64(OfTarget) }
+
+// TargetIntrinsic returns the full name of the target's intrinsic that in calls.
+func (f *Func) TargetIntrinsic(in *Inst) string { return f.Module.Globals[in.Imm>>16].Name }

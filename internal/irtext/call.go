@@ -21,7 +21,7 @@ func (p *Parser) call(in *ir.Inst, tail ir.TailKind) {
 	}
 
 	var callee ir.Value
-	known := p.calledIntrinsic()
+	known, declaration := p.calledIntrinsic()
 	switch {
 	case known != nil && known.args == dropCall:
 		if p.tok != '(' || in.Type != ir.Void {
@@ -31,6 +31,8 @@ func (p *Parser) call(in *ir.Inst, tail ir.TailKind) {
 		p.callAttributes()
 		in.Op = ir.Invalid
 		return
+	case known == &targetIntrinsic:
+		in.Op, in.Imm = ir.CallIntrinsic, ir.TargetIntrinsicCall(declaration)
 	case known != nil:
 		in.Op, in.Imm = ir.CallIntrinsic, int64(known.id)
 	case p.tok == tAsm:
@@ -69,22 +71,22 @@ func (p *Parser) call(in *ir.Inst, tail ir.TailKind) {
 	p.operands = append(p.operands, callee)
 }
 
-// calledIntrinsic reads the callee if it is an intrinsic, which needs no declaration.
-func (p *Parser) calledIntrinsic() *intrinsic {
+// calledIntrinsic reads the callee if it is an intrinsic, which needs no declaration unless it is a target's.
+func (p *Parser) calledIntrinsic() (*intrinsic, ir.GlobalID) {
 	if p.tok != tGlobal || p.numbered || !bytes.HasPrefix(p.text, []byte(intrinsicPrefix)) {
-		return nil
+		return nil, ir.NoGlobal
 	}
-	known := &unknownIntrinsic
-	if id := p.s.globalNames.find(&p.token); id == absent {
+	known, id := &unknownIntrinsic, p.s.globalNames.find(&p.token)
+	if id == absent {
 		known = findIntrinsic(p.text)
 	} else if p.s.intrinsics[id] != nil {
 		known = p.s.intrinsics[id]
 	}
-	if known == &unknownIntrinsic {
+	if known == &unknownIntrinsic || known == &targetIntrinsic && id == absent {
 		refuse(p.pos, "the intrinsic "+p.spelling(p.pos))
 	}
 	p.next()
-	return known
+	return known, ir.GlobalID(id)
 }
 
 func (p *Parser) inlineAsm() ir.Asm {

@@ -3,6 +3,7 @@ package irtext
 import (
 	"bytes"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/llc-go/llc-go/internal/ir"
@@ -26,10 +27,11 @@ const (
 	dropArgs
 	dropCall
 	memoryArgs     // the volatile flag, and in old text the alignment, move into the instruction
+	maskedArgs     // likewise the alignment, which was an argument until LLVM 22
 	objectSizeArgs // old text lacks the last flags
 )
 
-var unknownIntrinsic intrinsic
+var unknownIntrinsic, targetIntrinsic = intrinsic{}, intrinsic{id: ir.OfTarget}
 
 // intrinsicsByName holds names without their types.
 var intrinsicsByName = func() map[string]*intrinsic {
@@ -58,6 +60,10 @@ var intrinsicsByName = func() map[string]*intrinsic {
 		{intrinsic{ir.MemCpy, memoryArgs}, "memcpy memcpy.inline"},
 		{intrinsic{ir.MemMove, memoryArgs}, "memmove"},
 		{intrinsic{ir.MemSet, memoryArgs}, "memset memset.inline"},
+		{intrinsic{ir.MaskedLoad, maskedArgs}, "masked.load"},
+		{intrinsic{ir.MaskedStore, maskedArgs}, "masked.store"},
+		{intrinsic{ir.MaskedGather, maskedArgs}, "masked.gather"},
+		{intrinsic{ir.MaskedScatter, maskedArgs}, "masked.scatter"},
 		{intrinsic{ir.Trap, dropArgs}, "ubsantrap"},
 		{intrinsic{ir.LRound, keepArgs}, "llround"},
 		{intrinsic{ir.LRint, keepArgs}, "llrint"},
@@ -77,6 +83,11 @@ func findIntrinsic(name []byte) *intrinsic {
 	}
 	if known := intrinsicsByName[string(name[:end])]; known != nil {
 		return known
+	}
+	for _, prefix := range []string{"llvm.x86.", "llvm.arm.", "llvm.riscv."} {
+		if bytes.HasPrefix(name, []byte(prefix)) {
+			return &targetIntrinsic
+		}
 	}
 	return &unknownIntrinsic
 }
@@ -102,10 +113,24 @@ func (p *Parser) normaliseArguments(in *ir.Inst, rule argumentRule, attrs []ir.P
 		p.operands = append(p.operands[:0], p.operands[1])
 	case rule == memoryArgs:
 		p.memoryArguments(in, attrs)
+	case rule == maskedArgs && n >= 3:
+		p.maskedArguments(in, attrs)
 	case rule == objectSizeArgs && n >= 2:
 		for len(p.operands) < 4 {
 			p.operands = append(p.operands, p.intConstant(ir.I1, 0, int(in.Pos)))
 		}
+	}
+}
+
+func (p *Parser) maskedArguments(in *ir.Inst, attrs []ir.ParamAttrs) {
+	pointer := 0
+	if in.Type == ir.Void {
+		pointer = 1
+	}
+	in.Align = attrs[pointer].Align
+	if align := p.f.Def(p.operands[pointer+1]); len(p.operands) == 4 && align.Op == ir.ConstInt {
+		in.Align = uint8(bits.TrailingZeros32(uint32(align.Imm)) % 32)
+		p.operands = slices.Delete(p.operands, pointer+1, pointer+2)
 	}
 }
 

@@ -7,7 +7,7 @@ import "github.com/llc-go/llc-go/internal/ir"
 //
 //	I  T, of integers       F  T, of floats       P  T, of pointers       A  T, of anything
 //	J  integers, with as many lanes as T          B  i1, with as many lanes as T
-//	L  a lane of T, which is a vector
+//	L  a lane of T, which is a vector             Q  pointers, with as many lanes as T
 //	O  {T, B}               X  {T, J}             D  {T, T}
 //	v  void     p  ptr      i  any scalar integer       y  i8       t  i1
 //	b  a constant i1        c  a constant i32
@@ -46,8 +46,12 @@ var signatures = func() (table [ir.NumIntrinsics]string) {
 		"D:F":   {ir.Modf, ir.SinCos},
 		"L:I": {ir.ReduceAdd, ir.ReduceMul, ir.ReduceAnd, ir.ReduceOr, ir.ReduceXor,
 			ir.ReduceSMin, ir.ReduceSMax, ir.ReduceUMin, ir.ReduceUMax},
-		"L:LF": {ir.ReduceFAdd, ir.ReduceFMul},
-		"L:F":  {ir.ReduceFMin, ir.ReduceFMax},
+		"A:pBA": {ir.MaskedLoad, ir.ExpandLoad},
+		"v:ApB": {ir.MaskedStore, ir.CompressStore},
+		"A:QBA": {ir.MaskedGather},
+		"v:AQB": {ir.MaskedScatter},
+		"L:LF":  {ir.ReduceFAdd, ir.ReduceFMul},
+		"L:F":   {ir.ReduceFMin, ir.ReduceFMax},
 	} {
 		for _, id := range intrinsics {
 			table[id] = signature
@@ -61,6 +65,9 @@ var largestConstants = [ir.NumIntrinsics][]uint64{ir.Prefetch: {1, 3, 1}, ir.IsF
 
 func (v *Verifier) intrinsic(in *ir.Inst) *ir.Error {
 	f, id := v.f, ir.Intrinsic(in.Imm)
+	if id == ir.OfTarget {
+		return nil // the target's rules know its types
+	}
 	result, params, args := signatures[id][0], signatures[id][2:], f.Args(in)
 	valid := len(args) == len(params)
 	var overloaded ir.Type
@@ -78,6 +85,7 @@ func (v *Verifier) intrinsic(in *ir.Inst) *ir.Error {
 	}
 	switch {
 	case !valid || !v.fits(result, in.Type, overloaded),
+		id >= ir.MaskedLoad && id <= ir.CompressStore && overloaded.Lanes() == 0,
 		id == ir.BSwap && overloaded.IntBits()%16 != 0,
 		(id == ir.SCmp || id == ir.UCmp) && in.Type.IntBits() < 2,
 		id == ir.PtrMask && f.Def(args[1]).Type.IntBits() != f.Types.Bits(ir.Ptr):
@@ -104,6 +112,8 @@ func (v *Verifier) fits(letter byte, t, overloaded ir.Type) bool {
 		return t == overloaded
 	case 'J':
 		return t.Kind() == ir.KindInt && t.Lanes() == overloaded.Lanes()
+	case 'Q':
+		return t == ir.Vector(ir.Ptr, overloaded.Lanes())
 	case 'B':
 		return t == ir.Vector(ir.I1, overloaded.Lanes())
 	case 'L':

@@ -80,7 +80,8 @@ type Frame struct {
 // Literal is a constant that is loaded from memory.
 type Literal struct {
 	Bits uint64
-	Size uint8 // 4 or 8
+	Rest [3]uint64 // of a vector
+	Size uint8     // 4, 8, 16 or 32
 }
 
 // Func is one function's machine code. A worker reuses the same Func for each.

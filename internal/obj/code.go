@@ -60,9 +60,10 @@ type Reloc struct {
 	Addend int64
 }
 
-// Literal is a constant of 4, 8 or 16 bytes that belongs in a mergeable section.
+// Literal is a constant of 4, 8, 16 or 32 bytes that belongs in a mergeable section.
 type Literal struct {
 	Lo, Hi uint64
+	Upper  [2]uint64
 	Size   uint8
 }
 

@@ -337,8 +337,9 @@ func (w *elfWriter) writeFields(out []byte, relocs []ir.Reloc, at place) {
 }
 
 func (l Literal) appendBytes(dst []byte) []byte {
-	var value [16]byte
-	le.PutUint64(value[:], l.Lo)
-	le.PutUint64(value[8:], l.Hi)
+	var value [32]byte
+	for i, word := range [...]uint64{l.Lo, l.Hi, l.Upper[0], l.Upper[1]} {
+		le.PutUint64(value[8*i:], word)
+	}
 	return append(dst, value[:l.Size]...)
 }

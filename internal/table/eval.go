@@ -19,6 +19,7 @@ const (
 	// These take the name of a value.
 	Unsigned
 	Width
+	NumLanes
 	Zeros
 	KnownOnes
 	Signs
@@ -92,7 +93,7 @@ var FuncInfo = [NumFuncs]struct {
 	NumArgs int
 }{
 	OrElse: {"||", 2}, AndAlso: {"&&", 2},
-	Unsigned: {"u", 1}, Width: {"width", 1}, Zeros: {"zeros", 1}, KnownOnes: {"known_ones", 1}, Signs: {"signs", 1},
+	Unsigned: {"u", 1}, Width: {"width", 1}, NumLanes: {"lanes", 1}, Zeros: {"zeros", 1}, KnownOnes: {"known_ones", 1}, Signs: {"signs", 1},
 	Once: {"once", 1}, IsConstant: {"is_const", 1}, Align: {"align", 1}, Native: {"native", 2},
 	IsReg: {"is_reg", 1}, IsImm: {"is_imm", 1}, IsAddress: {"is_address", 1},
 	Has: {"has", 1}, Late: {"late", 0}, OptSize: {"optsize", 0},
@@ -208,7 +209,9 @@ func (e *Env) ask(f Func, args []Term) int64 {
 	case Unsigned:
 		return n.Imm & int64(n.Type.Mask())
 	case Width:
-		return int64(n.Type.Bits())
+		return int64(n.Type.Lane().Bits())
+	case NumLanes:
+		return int64(n.Type.Lanes())
 	case Zeros:
 		return n.Type.Wrap(int64(n.Zeros))
 	case KnownOnes:

@@ -5,6 +5,7 @@ package table
 
 import (
 	"math/bits"
+	"strings"
 
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/mir"
@@ -68,11 +69,21 @@ const (
 	Variable                  // the value in Slot
 	Constant                  // its argument
 	Node                      // the dag.Op Code; it is kept in Slot
-	Machine                   // the output Value of the instruction Code
+	Machine                   // the output Value of the instruction Code; if it is made a node, that is kept in Slot
+	Lanes                     // a vector; its argument gives each lane, whose number it reads from ScratchSlot
 )
 
 // MaxSlots is how many values a rule or a record can name or look at.
 const MaxSlots = 24
+
+// ScratchSlot takes the nodes that are not looked at again.
+const ScratchSlot = MaxSlots - 1
+
+// MaxOperands is how many operands a record can have.
+const MaxOperands = 12
+
+// OpcodeOf returns the opcode of a Machine term.
+func OpcodeOf(t *Term) mir.Opcode { return mir.Opcode(t.Code) }
 
 // Term is a node of a guard, a result or a meaning.
 type Term struct {
@@ -113,7 +124,7 @@ type Kind struct {
 	Sort  Sort
 	Index uint8
 	Types dag.TypeSet
-	Guard TermID
+	Guard TermID   // of a Memory, it reads the load's alignment from slot 0
 	Ops   []dag.Op // the only operations that it can match, if there are any
 	Parts []KindID
 }
@@ -142,6 +153,17 @@ type Inst struct {
 	Effect     TermID // its meaning, if that is a new state of memory
 	Where      TermID
 	Forms      Span
+}
+
+// NodeKind returns the operation of a node that stands for the instruction.
+func (in *Inst) NodeKind() dag.Op {
+	switch {
+	case in.Props&(mir.MayStore|mir.SideEffects) != 0:
+		return dag.Writes
+	case in.Props&mir.MayLoad != 0:
+		return dag.Reads
+	}
+	return dag.Instruction
 }
 
 // Traits are the properties of an instruction that only selection needs.
@@ -193,6 +215,7 @@ const (
 	Combine Stage = iota
 	Expand
 	Select
+	Intrinsic // its name is that of the intrinsic, "#" and a number
 	NumStages
 )
 
@@ -281,32 +304,36 @@ func TypeKey(set dag.TypeSet) uint8 { return uint8(bits.Len32(uint32(set))) }
 
 // Natives tells which operations a target can select whatever their operands are.
 // It has, for each operation and result type, the types that the first operand may have.
-type Natives [dag.NumOps][4]dag.TypeSet
+type Natives [dag.NumOps][32]dag.TypeSet
+
+// registerTypes are those that a value can have in a register.
+const registerTypes = dag.SetI32 | dag.SetI64 | dag.SetFloat | dag.SetVector
 
 func nativeColumn(t dag.TypeSet) int {
-	switch t {
-	case dag.SetI64:
-		return 1
-	case dag.SetF32:
-		return 2
-	case dag.SetF64:
-		return 3
+	if t&registerTypes == 0 {
+		return 0
 	}
-	return 0
+	return bits.TrailingZeros32(uint32(t)) % 32
 }
 
 // Has reports whether op is native with the result type t and a first operand of type from.
 func (n *Natives) Has(op dag.Op, t, from dag.Type) bool {
 	set := t.Set()
-	return set < dag.SetI8 && n[op][nativeColumn(set)]&from.Set() != 0
+	return set&dag.SetInt&^registerTypes == 0 && n[op][nativeColumn(set)]&from.Set() != 0
 }
 
 // Natives returns the operations for which t has a total selection rule, given the features.
 func (t *Table) Natives(features Features) *Natives {
 	var n Natives
+	n.Add(t, Select, features)
+	return &n
+}
+
+// Add adds the operations for which t has a total rule of a stage.
+func (n *Natives) Add(t *Table, stage Stage, features Features) {
 	for i := range t.Variants {
 		v := &t.Variants[i]
-		if !v.Total || t.Rules[v.Rule].Stage != Select || !v.Needs.MetBy(features) {
+		if !v.Total || t.Rules[v.Rule].Stage != stage || !v.Needs.MetBy(features) {
 			continue
 		}
 		steps := In(t.Steps, v.Steps)
@@ -314,11 +341,22 @@ func (t *Table) Natives(features Features) *Natives {
 		if len(steps) > 1 {
 			from = steps[1].Types
 		}
-		for set := dag.SetI32; set < dag.SetI8; set <<= 1 {
-			if steps[0].Types&set != 0 {
-				n[steps[0].Op][nativeColumn(set)] |= from
+		for sets := steps[0].Types &^ (dag.SetInt &^ registerTypes); sets != 0; sets &= sets - 1 {
+			n[steps[0].Op][nativeColumn(sets&-sets)] |= from
+		}
+	}
+}
+
+// Intrinsics returns the variants for each intrinsic, in the order in which they were written.
+func (t *Table) Intrinsics() map[string][]int32 {
+	variants := map[string][]int32{}
+	for i := range t.Rules {
+		if rule := &t.Rules[i]; rule.Stage == Intrinsic {
+			name, _, _ := strings.Cut(rule.Name, "#")
+			for v := range rule.Variants.Len {
+				variants[name] = append(variants[name], rule.Variants.Start+v)
 			}
 		}
 	}
-	return &n
+	return variants
 }

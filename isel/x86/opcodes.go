@@ -193,7 +193,14 @@ const (
 	opCMP16
 	opTEST8
 	opSETCC
+	opROL8i
+	opROL8
+	opROR8i
+	opROR8
 	opROL16i
+	opROL16
+	opROR16i
+	opROR16
 	opMOVZX8
 	opMOVSX8
 	opMOVSX8q
