@@ -191,7 +191,7 @@ var ops = [NumOps]OpInfo{
 	Select: {"select", "tbtt", false}, Freeze: {"freeze", "tt", false},
 
 	ZExt: {"zext", "ij", false}, SExt: {"sext", "ij", false}, AnyExt: {"anyext", "ij", false}, Trunc: {"trunc", "ij", false},
-	Pair: {"pair", "tul", false}, Part: {"part", "tu", false}, Bitcast: {"bitcast", "tu", false},
+	Pair: {"pair", "ijl", false}, Part: {"part", "ij", false}, Bitcast: {"bitcast", "tu", false},
 
 	FAdd: {"fadd", "fff", true}, FSub: {"fsub", "fff", false}, FMul: {"fmul", "fff", true},
 	FDiv: {"fdiv", "fff", false}, FRem: {"frem", "fff", false}, FNeg: {"fneg", "ff", false}, FAbs: {"fabs", "ff", false},

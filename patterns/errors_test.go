@@ -86,7 +86,7 @@ var faults = [][2]string{
 	{"combine a (add y=(abs x) y) => x", "y is used before its definition"},
 	{"combine a " + strings.Repeat("(abs ", 23) + "x" + strings.Repeat(")", 23) + " => x", "this has more than 23 parts"},
 	{"combine a " + strings.Repeat("(add _ ", 9) + "x" + strings.Repeat(")", 9) + " => x", "this pattern commutes in more than 64 ways"},
-	{"combine a (abs x) => (LD x)", "a selection rule gives an instruction, and no other rule does"},
+	{"combine a (abs x) => (LD x)", "only a selection rule or an intrinsic can give LD, which uses memory"},
 	{"select a (abs x) => x", "a selection rule gives an instruction"},
 	{"select a (abs x) => (LD x x)", "LD takes 1 operands"},
 	{"select a (abs x) => y=(LD x)", "(LD ...) cannot be given a name"},

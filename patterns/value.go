@@ -64,10 +64,16 @@ func (v *value) operation(resolve func(t *term, want dag.TypeSet) *value) {
 	if len(v.args) != len(signature)-1 && !v.anyArgs && v.term.op == dag.NoOp {
 		v.at.fail("%s takes %d operands", v.head, len(signature)-1)
 	}
+	typesOf := func(letter byte) dag.TypeSet {
+		if v.op == dag.Pair || v.op == dag.Part {
+			return letterTypes[letter] | dag.SetVector
+		}
+		return letterTypes[letter]
+	}
 	if v.op == dag.Arg {
 		v.typ.types = dag.SetList
 	} else if v.op != dag.Result {
-		v.typ.restrict(v.at, v.describe(), letterTypes[signature[0]])
+		v.typ.restrict(v.at, v.describe(), typesOf(signature[0]))
 	}
 	if v.op >= dag.Compare && v.op <= dag.Insert {
 		v.typ.restrict(v.at, v.describe(), dag.SetVector)
@@ -75,8 +81,8 @@ func (v *value) operation(resolve func(t *term, want dag.TypeSet) *value) {
 	letters := map[byte]*typeVar{signature[0]: v.typ}
 	for i, t := range v.args {
 		letter := signature[i+1]
-		arg := resolve(t, letterTypes[letter])
-		arg.typ.restrict(arg.at, arg.describe(), letterTypes[letter])
+		arg := resolve(t, typesOf(letter))
+		arg.typ.restrict(arg.at, arg.describe(), typesOf(letter))
 		if same := letters[letter]; same != nil && letter != 'l' {
 			same.unify(arg.at, arg.describe(), arg.typ)
 		}
@@ -132,7 +138,7 @@ func (s *scope) result(t *term, _ dag.TypeSet) *value {
 			v.record = nil
 			v.operation(s.genericResult)
 		}
-		if t.name != "" && s.context != inRule {
+		if t.name != "" && (s.context != inRule || s.mustStayInstruction(v)) {
 			t.at.fail("%s cannot be given a name", v.describe())
 		} else if t.name != "" {
 			v.bound = s.bind(t.at, t.name, &binding{typ: v.typ})
@@ -144,10 +150,15 @@ func (s *scope) result(t *term, _ dag.TypeSet) *value {
 
 func (s *scope) genericResult(t *term, want dag.TypeSet) *value {
 	v := s.result(t, want)
-	if t.only != "" {
+	if t.only != "" || s.mustStayInstruction(v) {
 		t.at.fail("%s cannot be the operand of a node of the DAG", v.describe())
 	}
 	return v
+}
+
+// mustStayInstruction reports whether v uses memory in a rule that has no state of memory to give a node for it.
+func (s *scope) mustStayInstruction(v *value) bool {
+	return v.record != nil && v.record.NodeKind() != dag.Instruction && s.stage != table.Intrinsic
 }
 
 func (s *scope) machine(v *value) {

@@ -25,6 +25,9 @@ type Target struct {
 	// The sizes in bits of the least and the greatest vector register, or 0.
 	MinVector, MaxVector int
 
+	// VectorsAsIntegers says that without those registers, the ABI passes a vector as an integer of its size.
+	VectorsAsIntegers bool
+
 	StackAlign  uint8 // log2
 	VAListSize  int64
 	FrameRecord int64 // from the frame pointer to the caller's, which is saved just below the return address

@@ -49,6 +49,9 @@ func (b *Builder) passedAs(leaf ir.Type) dag.Type {
 	if t = b.packedType(t, leaf.Lanes()); t == dag.I64 {
 		return dag.F64
 	}
+	if b.MaxVector == 0 && !b.VectorsAsIntegers {
+		b.refuse("passing or returning %s is not supported", b.f.Types.String(leaf))
+	}
 	return t
 }
 
