@@ -86,7 +86,14 @@ func runPrograms(t *testing.T, tg target, m mode, support []string) {
 		objects      []string
 	}{{"object", "bfd", plain}, {"gas", "bfd", gas}, {"object", "lld", sectioned}, {"llvm-mc", "lld", mc}} {
 		t.Run(way.name+"-"+way.linker, func(t *testing.T) {
-			tg.execute(t, tg.link(t, way.linker, m, append(way.objects, support...)...))
+			tg.execute(t, tg.link(t, way.linker, m, append(way.objects, support...)...), "passed")
 		})
 	}
+}
+
+func TestExample(t *testing.T) {
+	forEachTarget(t, func(t *testing.T, tg target) {
+		object := compile(t, read(t, "examples/gcd.ll"), tg.options(modes[3], llc.Object))
+		tg.execute(t, tg.link(t, "bfd", modes[3], save(t, "gcd.o", object)), "21")
+	})
 }

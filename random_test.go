@@ -47,7 +47,7 @@ func compareWithLLC(t *testing.T, tg target, seed uint64) {
 		}
 		t.Run(m.name, func(t *testing.T) {
 			object := save(t, "ours.o", compile(t, src, tg.options(m, llc.Object)))
-			tg.execute(t, tg.link(t, "bfd", m, driver, reference, object))
+			tg.execute(t, tg.link(t, "bfd", m, driver, reference, object), "passed")
 			sameCode(t, object, tg.llvmAssemble(t, compile(t, src, tg.options(m, llc.Assembly))))
 		})
 	}

@@ -2,7 +2,6 @@ package llc_test
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"debug/elf"
 	"maps"
@@ -29,6 +28,7 @@ type target struct {
 var targets = []target{
 	{"x86-64", "x86_64-linux-gnu", "", "x86_64-linux-gnu", ""},
 	{"x86-64-v3", "x86_64-linux-gnu", "x86-64-v3", "x86_64-linux-gnu", "qemu-x86_64 -cpu max"},
+	{"arm", "armv7-linux-gnueabihf", "", "arm-linux-gnueabihf", "qemu-arm -L /usr/arm-linux-gnueabihf"},
 }
 
 func forEachTarget(t *testing.T, test func(*testing.T, target)) {
@@ -137,8 +137,8 @@ func (tg target) link(t testing.TB, linker string, m mode, objects ...string) st
 	return produce(t, slices.Concat(args, objects, []string{"-lm"})...)
 }
 
-// execute runs a program, which must end by printing "passed".
-func (tg target) execute(t testing.TB, program string) {
+// execute runs a program, whose output must end in a line.
+func (tg target) execute(t testing.TB, program, lastLine string) {
 	t.Helper()
 	command := strings.Fields(tg.emulator)
 	if len(command) > 0 {
@@ -146,8 +146,8 @@ func (tg target) execute(t testing.TB, program string) {
 	} else if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("this target's programs run natively, on Linux for x86-64")
 	}
-	if out := run(t, append(command, program)...); !bytes.HasSuffix(out, []byte("passed\n")) {
-		t.Fatalf("the program ended early:\n%s", out)
+	if out := run(t, append(command, program)...); !bytes.HasSuffix(out, []byte(lastLine+"\n")) {
+		t.Fatalf("the output does not end in %q:\n%s", lastLine, out)
 	}
 }
 
@@ -176,17 +176,34 @@ func sameCode(t testing.TB, direct, assembled string) {
 	}
 }
 
-func linkedFunctions(t testing.TB, object string) map[string][]byte {
+func readELF(t testing.TB, path string) (*elf.File, []elf.Symbol) {
 	t.Helper()
-	linked := produce(t, testtool.Need(t, "ld.lld-22", "lld-22"), "-e0", "--unresolved-symbols=ignore-all", object)
-	f, err := elf.NewFile(bytes.NewReader(read(t, linked)))
+	f, err := elf.NewFile(bytes.NewReader(read(t, path)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	text := f.Section(".text")
-	code, codeErr := text.Data()
 	symbols, err := f.Symbols()
-	if err := cmp.Or(codeErr, err); err != nil {
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f, symbols
+}
+
+func linkedFunctions(t testing.TB, object string) map[string][]byte {
+	t.Helper()
+	var order []string // of the symbols, which the global offset table follows
+	_, symbols := readELF(t, object)
+	for _, s := range symbols {
+		if elf.ST_BIND(s.Info) != elf.STB_LOCAL {
+			order = append(order, "--undefined="+s.Name)
+		}
+	}
+	slices.Sort(order)
+	lld := []string{testtool.Need(t, "ld.lld-22", "lld-22"), "-e0", "--unresolved-symbols=ignore-all"}
+	f, symbols := readELF(t, produce(t, slices.Concat(lld, order, []string{object})...))
+	text := f.Section(".text")
+	code, err := text.Data()
+	if err != nil {
 		t.Fatal(err)
 	}
 	functions := map[string][]byte{}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,4 +81,28 @@ func view(t *testing.T, kind, flags string, src []byte) []byte {
 		t.Fatalf("the view %q is empty, or is not one of asm, file and dag", kind)
 	}
 	return shown
+}
+
+func TestManualShowsRealDump(t *testing.T) {
+	const path = "../../docs/command-line.md"
+	manual, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	parts := regexp.MustCompile("(?s)^(.* llc-go ([^\n]+) (examples/\\S+) -filetype=null\n\n```\n)(.*?)(```.*)").FindSubmatch(manual)
+	if parts == nil {
+		t.Fatal("the manual has no command that is followed by its dump")
+	}
+	src, err := os.ReadFile("../../" + string(parts[3]))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := view(t, "dag", string(parts[2]), src)
+	if *update {
+		if err := os.WriteFile(path, slices.Concat(parts[1], got, parts[5]), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	} else if difference := diff.Diff("manual", parts[4], "got", got); difference != nil {
+		t.Errorf("-update accepts this:\n%s", difference)
+	}
 }

@@ -28,6 +28,9 @@ func fitsRange(v variables) bool { return v['T'].bits >= 16 && v['T'].bits <= 12
 // canRotate leaves out the wide types whose funnel shifts llc 22 cannot compile.
 func canRotate(v variables) bool { return fitsWord(v) || v['T'].bits == 128 }
 
+// isSingle leaves out double, whose minimum and maximum llc 22 cannot compile for ARM.
+func isSingle(v variables) bool { return v['F'] == valueType{bits: 32, float: true} }
+
 const (
 	intTest   = "[eq|ne|slt|sle|sgt|sge|ult|ule|ugt|uge]"
 	floatTest = "[oeq|one|olt|ole|ogt|oge|ord|uno|ueq|une|ult|ule|ugt|uge]"
@@ -95,7 +98,7 @@ var rare = []operation{
 	{'F', small + "call $F @llvm.fmuladd($F %n, $F %n, $F $f)", nil},
 	{'F', number + "call $F @llvm.copysign($F $f, $F %n)", nil},
 	{'F', "%r = call $F @llvm.[minnum|maxnum]($F $f, $F $f)" + eitherZero, nil},
-	{'F', "call $F @llvm.[minimum|maximum|minimumnum|maximumnum]($F $f, $F $f)", isScalar},
+	{'F', "call $F @llvm.[minimum|maximum|minimumnum|maximumnum]($F $f, $F $f)", isSingle},
 	{'F', small + "%e = and i32 $w, 3; call $F @llvm.powi($F %n, i32 %e)", isScalar},
 	{'F', "%e = srem i32 $w, 200; call $F @llvm.ldexp($F $f, i32 %e)", isScalar},
 	{'W', small + "%p = call { $F, i32 } @llvm.frexp($F %n); extractvalue { $F, i32 } %p, 1", isScalar},
@@ -106,7 +109,7 @@ var rare = []operation{
 	{'G', "fptrunc $F $f to $G", func(v variables) bool { return v['F'].bits > v['G'].bits }},
 	{'F', "[sitofp|uitofp] $T $t to $F", fitsWord},
 	{'T', "call $T @llvm.[fptosi|fptoui].sat($F $f)", fitsWord},
-	{'T', small + "[fptosi|fptoui] $F %n to $T", fitsRange},
+	{'T', small + "[fptosi|fptoui] $F %n to $T", func(v variables) bool { return fitsRange(v) && fitsWord(v) }},
 	{'I', number + "bitcast $F %n to $I", nil},
 	{'F', "%s = lshr $I $i, (I:2); bitcast $I %s to $F", nil},
 

@@ -156,7 +156,7 @@ define internal void @wide_integers() {
 }
 
 @target = internal constant i32 99
-@relative = internal constant [2 x i32] [i32 0, i32 trunc (i64 sub (i64 ptrtoint (ptr @target to i64), i64 ptrtoint (ptr @relative to i64)) to i32)]
+@relative = internal constant [2 x i32] [i32 0, i32 sub (i32 ptrtoint (ptr @target to i32), i32 ptrtoint (ptr @relative to i32))]
 
 define internal void @queries(i32 %x, ptr %p) {
   %slot = alloca i32
