@@ -38,8 +38,9 @@ func start(t *testing.T) *Prover {
 
 // topics are what some proved rule of each target must be about.
 var topics = map[string]func(t *table.Table, v *table.Variant) bool{
-	"flags": func(t *table.Table, v *table.Variant) bool {
-		return slices.ContainsFunc(table.In(t.Steps, v.Steps), func(s table.Step) bool { return s.Types == dag.SetFlags })
+	"flags, if it has any": func(t *table.Table, v *table.Variant) bool {
+		isFlags := func(s table.Step) bool { return s.Types == dag.SetFlags }
+		return slices.ContainsFunc(table.In(t.Steps, v.Steps), isFlags) || !slices.ContainsFunc(t.Steps, isFlags)
 	},
 	"a load": func(t *table.Table, v *table.Variant) bool {
 		return slices.ContainsFunc(table.In(t.Steps, v.Steps), func(s table.Step) bool { return s.Op.IsLoad() })

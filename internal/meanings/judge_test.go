@@ -1,0 +1,97 @@
+package meanings
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+// mayBePartial has the operations through which a meaning may leave a result open. A processor defines every shift.
+var mayBePartial = []dag.Op{dag.NoOp, dag.UDiv, dag.SDiv, dag.URem, dag.SRem, dag.CtlzNZ, dag.CttzNZ, dag.FToS, dag.FToU}
+
+func (t *target) judge(trial *trial, got *state) string {
+	want := trial.want
+	trapped := got.Signal == uint64(syscall.SIGILL) || got.Signal == uint64(syscall.SIGTRAP)
+	switch {
+	case !slices.Contains(mayBePartial, want.partial):
+		return fmt.Sprintf("its meaning is poison, by %s", want.partial)
+	case want.mustTrap && trapped:
+		return ""
+	case got.Signal != 0:
+		return "it ends with the signal: " + syscall.Signal(got.Signal).String()
+	case want.mustTrap:
+		return "it goes on, where it should trap or branch to a trap"
+	}
+	for i, o := range trial.outputs() {
+		if !slices.Contains(want.anyNaN, i) {
+			continue
+		}
+		if class, r := trial.sources[i].class[0], trial.ops[i].Reg; math.IsNaN(dag.FloatOf(o.Type, get(t.bytesOf(got, class, r)))) {
+			put(t.bytesOf(&want.free, class, r), -1)
+		}
+	}
+	if trial.isFlagForm {
+		const nz = dag.FlagN | dag.FlagZ
+		result := get(t.bytesOf(got, trial.sources[0].class[0], trial.ops[0].Reg))
+		if flags, _ := dag.Eval(dag.NZFlags, dag.Flags, trial.operands[0].Type, result, 0, 0); t.flagsOf(got.Status)&nz != flags {
+			return fmt.Sprintf("as a flagform, it leaves %#x and the flags %s", result, describeFlags(t.flagsOf(got.Status)))
+		}
+	}
+	if (got.Status^want.Status)&^want.free.Status != 0 {
+		return fmt.Sprintf("the flags are %s, not %s", describeFlags(t.flagsOf(got.Status)), describeFlags(t.flagsOf(want.Status)))
+	}
+	if differs(got.Window[:], want.Window[:], want.free.Window[:]) {
+		return fmt.Sprintf("memory is %x, not %x", got.Window, want.Window)
+	}
+	if !differs(got.Registers[:], want.Registers[:], want.free.Registers[:]) {
+		return ""
+	}
+	for id, class := range t.Machine.Classes {
+		for _, r := range class.Order {
+			of := func(s *state) []byte {
+				b := t.bytesOf(s, mir.ClassID(id), r)
+				return b[:cap(b)]
+			}
+			if differs(of(got), of(&want.state), of(&want.free)) {
+				return fmt.Sprintf("%s is %#x, not %#x", t.Machine.Regs[r].Name, uint64(get(of(got))), uint64(get(of(&want.state))))
+			}
+		}
+	}
+	return "it changes a register that is never allocated"
+}
+
+func differs(got, want, free []byte) bool {
+	if bytes.Equal(got, want) {
+		return false
+	}
+	for i := range got {
+		if (got[i]^want[i])&^free[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func describeFlags(flags int64) string {
+	text := []byte("NZCVP")
+	for i := range text {
+		if flags>>i&1 == 0 {
+			text[i] = '-'
+		}
+	}
+	return string(text)
+}
+
+func (t *target) describeInputs(trial *trial) string {
+	r, inputs := t.read(trial.instance, &trial.before, 0, false), []string{"flags " + describeFlags(t.flagsOf(trial.before.Status))}
+	for i := int(trial.NumOutputs); i < len(trial.operands); i++ {
+		inputs = append(inputs, fmt.Sprintf("%s = %#x", trial.operands[i].Name, r.slots[i].bits))
+	}
+	return strings.Join(inputs, ", ")
+}

@@ -1,0 +1,87 @@
+package meanings
+
+import (
+	"encoding/binary"
+
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+// These match testdata/run.c.
+const (
+	bankSize   = 256
+	windowSize = 32
+	windowEnd  = 0x20000000
+)
+
+// state is what an instruction can see and change.
+type state struct {
+	Registers [2 * bankSize]byte
+	Status    uint64
+	Entry     uint64 // of its code
+	Signal    uint64 // that stopped it, or 0
+	Window    [windowSize]byte
+}
+
+const stateSize = 2*bankSize + 3*8 + windowSize
+
+// append and readState are written out because encoding/binary would reflect on each byte.
+func (s *state) append(out []byte) []byte {
+	out = append(out, s.Registers[:]...)
+	for _, word := range []uint64{s.Status, s.Entry, s.Signal} {
+		out = binary.LittleEndian.AppendUint64(out, word)
+	}
+	return append(out, s.Window[:]...)
+}
+
+func readState(in []byte) (s state) {
+	in = in[copy(s.Registers[:], in):]
+	for _, word := range []*uint64{&s.Status, &s.Entry, &s.Signal} {
+		*word, in = binary.LittleEndian.Uint64(in), in[8:]
+	}
+	copy(s.Window[:], in)
+	return s
+}
+
+// bytesOf returns a register of a class, with its capacity reaching to the next. All banks but the first overlay each other.
+func (t *target) bytesOf(s *state, class mir.ClassID, r mir.Reg) []byte {
+	c := &t.Machine.Classes[class]
+	stride := max(t.stride, int(c.Size))
+	start := int(min(c.Bank, 1))*bankSize + int(t.Machine.Regs[r].Number)*stride
+	return s.Registers[start : start+int(c.Size) : start+stride]
+}
+
+// window returns the memory at an address, or nil if the runner has none there.
+func (s *state) window(address uint64, size int) []byte {
+	if offset := address - (windowEnd - windowSize); offset <= uint64(windowSize-size) {
+		return s.Window[offset:][:size]
+	}
+	return nil
+}
+
+// get returns the number in some bytes, sign-extended.
+func get(bytes []byte) int64 {
+	var word [8]byte
+	copy(word[:], bytes)
+	return dag.Type(8 * len(bytes)).Wrap(int64(binary.LittleEndian.Uint64(word[:])))
+}
+
+func put(bytes []byte, v int64) { copy(bytes, binary.LittleEndian.AppendUint64(nil, uint64(v))) }
+
+// flagsOf returns the dag flags that a status register holds.
+func (p *processor) flagsOf(status uint64) (flags int64) {
+	for flag, place := range p.flags {
+		flags |= int64(status>>place&1) * flag
+	}
+	return flags ^ p.inverted
+}
+
+// statusBits returns the bits of the status register that hold some flags.
+func (p *processor) statusBits(flags int64) (status uint64) {
+	for flag, place := range p.flags {
+		if flags&flag != 0 {
+			status |= 1 << place
+		}
+	}
+	return status
+}

@@ -1,0 +1,44 @@
+# Applies a macro to each register but RSP and RDI, and its offset in the state.
+	.macro each_register do
+	.set at, 0
+	.irp r, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+	.if at != 32 && at != 56
+	\do %\r, at
+	.endif
+	.set at, at + 8
+	.endr
+	.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+	\do %xmm\n, (256+8*\n)
+	.endr
+	.endm
+
+	.macro load register, at
+	movq \at(%rdi), \register
+	.endm
+
+	.macro store register, at
+	movq \register, \at(%rdi)
+	.endm
+
+	.globl enter
+enter:
+	.irp r, rbx, rbp, r12, r13, r14, r15, rdi, rsi
+	pushq %\r
+	.endr
+	pushq 512(%rdi)
+	popfq
+	each_register load
+	load %rdi, 56
+	callq *(%rsp)
+	xchgq %rdi, 8(%rsp)
+	pushfq
+	popq 512(%rdi)
+	each_register store
+	popq %rsi
+	popq 56(%rdi)
+	.irp r, r15, r14, r13, r12, rbp, rbx
+	popq %\r
+	.endr
+	retq
+
+	.section .note.GNU-stack, "", @progbits
