@@ -56,7 +56,11 @@ const (
 // will be at most reach. An instruction has at most one entry, and its size does not depend on the distance.
 func (e *Emitter) Pool(entry PoolEntry, reach int32) int64 {
 	if e.current != nil {
-		return e.addressOf(e.current.label) - e.current.address()
+		distance := e.addressOf(e.current.label) - e.current.address()
+		if distance > int64(reach) { // an encoder would drop the high bits, and load something else
+			panic("an entry of a literal pool is out of reach")
+		}
+		return distance
 	}
 	e.pool.used, e.pool.wanted, e.pool.reach = true, entry, reach
 	return 0
