@@ -2,6 +2,7 @@ package meanings
 
 import (
 	"flag"
+	"math"
 	"slices"
 	"strings"
 
@@ -125,18 +126,23 @@ func (t *target) formOf(in *instance) int {
 	return slices.IndexFunc(in.forms, func(form table.Form) bool { return env.Holds(form.Guard) })
 }
 
+// skipped stands for the count of a form that the features rule out, or that goes too far.
+const skipped = math.MaxInt
+
 // instances offers random instances of a record to accept, until it has taken enough of each form.
-// It returns how many it took of each, and counts a form that can never be used as having enough.
+// It returns how many it took of each.
 func (c *chooser) instances(r *record, accept func(*instance) bool) []int {
-	counts := make([]int, len(r.forms))
+	counts, enough := make([]int, len(r.forms)), *perForm
+	shadowed := false
 	for i, form := range r.forms {
-		if c.isFalse(form.Guard) {
-			counts[i] = *perForm
+		if shadowed || c.isFalse(form.Guard) || i >= len(r.forms)-c.farForms[r.Name] {
+			counts[i] = skipped
 		}
+		shadowed = shadowed || c.isConstant(c.Table.Terms[form.Guard]) && !c.isFalse(form.Guard)
 	}
-	for try := 0; slices.Min(counts) < *perForm && try < triesPerInstance**perForm || slices.Min(counts) == 0 && try < triesForFirst; try++ {
+	for try := 0; slices.Min(counts) < enough && try < triesPerInstance*enough || slices.Min(counts) == 0 && try < triesForFirst; try++ {
 		if in := c.instance(r); in != nil {
-			if form := c.formOf(in); counts[form] < *perForm && accept(in) {
+			if form := c.formOf(in); counts[form] < enough && accept(in) {
 				counts[form]++
 			}
 		}
@@ -150,10 +156,12 @@ func (t *target) isFalse(guard table.TermID) bool {
 	if first := table.TermID(term.Args.Start); term.Kind == table.Call && table.Func(term.Code) == table.AndAlso {
 		return t.isFalse(first) || t.isFalse(first+1)
 	}
-	return t.isConstant(*term) && !(&table.Env{Terms: t.Table.Terms}).Holds(guard)
+	return t.isConstant(*term) && !(&table.Env{Terms: t.Table.Terms, Setting: &t.setting}).Holds(guard)
 }
 
+// isConstant reports whether a term depends on nothing but the features.
 func (t *target) isConstant(term table.Term) bool {
-	return term.Kind == table.Number || term.Kind == table.Call && table.Func(term.Code) >= table.Equal &&
+	f := table.Func(term.Code)
+	return term.Kind == table.Number || term.Kind == table.Call && (f >= table.Equal || f == table.Has) &&
 		!slices.ContainsFunc(table.In(t.Table.Terms, term.Args), func(arg table.Term) bool { return !t.isConstant(arg) })
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"debug/elf"
 	"fmt"
+	"maps"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,34 +20,42 @@ func TestEncodings(t *testing.T) {
 	forEachProcessor(t, func(t *testing.T, p *processor) {
 		assembler := testtool.Need(t, "llvm-mc-22", "llvm-22")
 		reached := map[string]bool{}
-		var forms []string
-		for _, pic := range []bool{false, true} {
-			target := p.open(t, pic)
+		for _, config := range p.configs {
+			target := p.open(t, config)
 			var instances []*instance
 			for _, r := range target.records() {
+				if !r.Needs.MetBy(target.Features) {
+					continue
+				}
 				counts := target.chooser(r, false).instances(r, func(in *instance) bool {
 					instances = append(instances, in)
 					return true
 				})
 				for i, n := range counts {
-					form := fmt.Sprintf("%s: form %d", r, i+1)
-					if reached[form] = reached[form] || n > 0; pic {
-						forms = append(forms, form)
+					if form := fmt.Sprintf("%s: form %d", r, i+1); n != skipped {
+						reached[form] = reached[form] || n > 0
 					}
 				}
+				reached[r.String()] = true
 			}
-			target.compareEncodings(t, assembler, instances)
+			target.compareEncodings(t, exec.Command(assembler, "-triple="+config.Arch+"-linux-"+config.Environment, "-filetype=obj", "-o", "-"), instances)
 		}
-		for _, form := range forms {
+		records := p.open(t, p.configs[0]).records()
+		for _, r := range records {
+			if !reached[r.String()] {
+				t.Errorf("%s: no configuration has its features", r)
+			}
+		}
+		for _, form := range slices.Sorted(maps.Keys(reached)) {
 			if !reached[form] {
 				t.Errorf("%s: no operands reach it", form)
 			}
 		}
-		t.Logf("%d forms", len(forms))
+		t.Logf("%d forms of %d records", len(reached)-len(records), len(records))
 	})
 }
 
-func (t *target) compareEncodings(test *testing.T, assembler string, instances []*instance) {
+func (t *target) compareEncodings(test *testing.T, assembler *exec.Cmd, instances []*instance) {
 	write := func(asText bool) []byte {
 		code, writer := make([]obj.Code, len(instances)), obj.WriteELF
 		for i, in := range instances {
@@ -61,8 +71,7 @@ func (t *target) compareEncodings(test *testing.T, assembler string, instances [
 		}
 		return file
 	}
-	command := exec.Command(assembler, "-triple="+t.triple, "-filetype=obj", "-o", "-")
-	ours, theirs := functionsOf(test, write(false)), functionsOf(test, run(test, command, write(true)))
+	ours, theirs := functionsOf(test, write(false)), functionsOf(test, run(test, assembler, write(true)))
 	failed := map[string]bool{}
 	for i, in := range instances {
 		if name := "f" + strconv.Itoa(i); (ours[name] != theirs[name] || ours[name] == "") && !failed[in.Name] {

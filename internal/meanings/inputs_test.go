@@ -19,7 +19,7 @@ func (c *chooser) fill(in *instance, s *state) bool {
 	}
 	s.Status = c.statusBits(c.Int64())
 	var movable [][]byte // the registers that addresses may depend on
-	last := int64(0)
+	last, extended := int64(0), in.Traits&table.KeepsSign != 0 && c.IntN(2) == 0
 	next := func(t dag.Type) int64 {
 		if c.IntN(8) != 0 { // equal operands are a boundary too
 			last = int64(dagtest.Sample(c.Rand, t).Uint64())
@@ -33,7 +33,14 @@ func (c *chooser) fill(in *instance, s *state) bool {
 				if in.sources[i].kind.Sort != table.Class {
 					t = dag.Type(8 * len(bytes))
 				}
-				put(bytes, next(t))
+				switch v := next(t); {
+				case t == dag.F32 && c.boxesFloats:
+					put(bytes[:cap(bytes)], v|-1<<32)
+				case extended && t.IsInt():
+					put(bytes[:cap(bytes)], int64(int32(v)))
+				default:
+					put(bytes, v)
+				}
 				movable = append(movable, bytes)
 			}
 		}
@@ -94,6 +101,9 @@ func (c *chooser) give(in *instance, s *state) bool {
 // mayRun reports whether the record says anything of a state. Where a meaning is undefined, only one that says so may trap.
 func (t *target) mayRun(in *instance, s *state) bool {
 	r := t.read(in, s, 0, false)
+	if in.Name == t.misemulated && r.slots[in.NumOutputs].bits == 0 {
+		return false
+	}
 	strays := slices.ContainsFunc(r.accesses, func(a access) bool { return s.window(a.address, a.size) == nil })
 	return !strays && !r.badInput && (!r.undefined || in.Props&mir.MayTrap == 0)
 }

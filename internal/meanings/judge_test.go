@@ -10,6 +10,7 @@ import (
 
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/internal/table"
 )
 
 // mayBePartial has the operations through which a meaning may leave a result open. A processor defines every shift.
@@ -43,6 +44,9 @@ func (t *target) judge(trial *trial, got *state) string {
 			return fmt.Sprintf("as a flagform, it leaves %#x and the flags %s", result, describeFlags(t.flagsOf(got.Status)))
 		}
 	}
+	if trial.NumOutputs > 0 && t.mustExtendSign(trial) && !t.isExtended(trial.instance, got, 0) {
+		return "its result is not extended from bit 31"
+	}
 	if (got.Status^want.Status)&^want.free.Status != 0 {
 		return fmt.Sprintf("the flags are %s, not %s", describeFlags(t.flagsOf(got.Status)), describeFlags(t.flagsOf(want.Status)))
 	}
@@ -64,6 +68,22 @@ func (t *target) judge(trial *trial, got *state) string {
 		}
 	}
 	return "it changes a register that is never allocated"
+}
+
+// isExtended reports whether an operand is a number or a whole register whose upper half has copies of bit 31.
+func (t *target) isExtended(in *instance, s *state, i int) bool {
+	v := in.ops[i].Imm
+	if in.ops[i].Kind == mir.KindReg {
+		bytes := t.bytesOf(s, in.sources[i].class[0], in.ops[i].Reg)
+		v = get(bytes[:cap(bytes)])
+	}
+	return v == int64(int32(v))
+}
+
+func (t *target) mustExtendSign(trial *trial) bool {
+	first := int(trial.NumOutputs)
+	return trial.Traits&table.ExtendsSign != 0 ||
+		trial.Traits&table.KeepsSign != 0 && t.isExtended(trial.instance, &trial.before, first) && t.isExtended(trial.instance, &trial.before, first+1)
 }
 
 func differs(got, want, free []byte) bool {

@@ -86,7 +86,7 @@ func (c *chooser) operand(in *instance, i int, id table.KindID) bool {
 	case table.Cond:
 		*op = mir.Operand{Kind: mir.KindCond, Imm: int64(c.test())}
 	case table.Label:
-		op.Kind, in.layout = mir.KindSucc, layout{gap: oneOf(c, 1, 1, 55+c.IntN(15), 200), backward: c.IntN(4) == 0, inverted: c.IntN(2) == 0}
+		op.Kind, in.layout = mir.KindSucc, layout{gap: oneOf(c, 1, 55+c.IntN(15), 55+c.IntN(15), 120+c.IntN(15), 1016+c.IntN(16), 2040+c.IntN(16)), backward: c.IntN(4) == 0, inverted: c.IntN(2) == 0}
 	case table.Imm:
 		return c.immediate(in, i, k)
 	case table.Mode:
@@ -171,9 +171,9 @@ func (c *chooser) immediate(in *instance, i int, k *table.Kind) bool {
 		in.ops[i] = mir.Operand{Kind: mir.KindImm, Ref: symbol}
 		return true
 	}
-	// A union's constant has the type of its register. A float is the whole meaning of the record that makes it.
+	// A union's constant has the type of its register. One that is a record's whole meaning has that of the output.
 	t := in.operands[i].Type
-	if t == 0 && in.NumOutputs > 0 && in.operands[0].Type.IsFloat() && c.Table.Terms[in.operands[0].Term].Kind == table.Constant {
+	if t == 0 && in.NumOutputs > 0 && c.Table.Terms[in.operands[0].Term].Kind == table.Constant {
 		t = in.operands[0].Type
 	} else if t == 0 {
 		t = c.Build.Word
@@ -190,12 +190,7 @@ func (c *chooser) immediate(in *instance, i int, k *table.Kind) bool {
 
 // mode offers random expressions to the target's hook, until it takes one whole. So the hook is tested too.
 func (c *chooser) mode(in *instance, i int, k *table.Kind) bool {
-	g, t := &c.graph, dag.I32
-	for _, other := range []dag.Type{dag.I64, dag.F32, dag.F64} {
-		if k.Types&other.Set() != 0 {
-			t = other
-		}
-	}
+	g, t := &c.graph, firstType(k.Types)
 	isLeaf := func(v dag.SDValue) bool { return v == 0 || g.At(v).Op == dag.Reg }
 	for try := range triesForOperand + 2 {
 		g.Reset()
@@ -232,8 +227,7 @@ func (c *chooser) mode(in *instance, i int, k *table.Kind) bool {
 }
 
 func (t *target) classOf(typ dag.Type) mir.ClassID {
-	i := slices.IndexFunc(t.Table.Kinds, func(k table.Kind) bool { return k.Sort == table.Class && k.Types == typ.Set() })
-	return mir.ClassID(t.Table.Kinds[i].Index)
+	return mir.ClassID(slices.Index(t.classTypes, typ))
 }
 
 var modeOperations = []dag.Op{dag.Add, dag.Add, dag.Add, dag.Add, dag.Sub, dag.Shl, dag.Shl, dag.Srl, dag.Sra, dag.Rotr, dag.Mul}

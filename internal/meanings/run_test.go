@@ -40,7 +40,7 @@ type session struct {
 // TestMeanings runs each record that has a meaning, and compares all registers, the flags and memory with it.
 func TestMeanings(t *testing.T) {
 	forEachProcessor(t, func(t *testing.T, p *processor) {
-		runner, s := p.runner(t), &session{target: p.open(t, false)}
+		runner, s := p.runner(t), &session{target: p.open(t, p.configs[0])}
 		ran, notRun := 0, map[string][]string{}
 		for _, r := range s.records() {
 			if reason := s.whyNotRun(r); reason != "" {
@@ -56,7 +56,7 @@ func TestMeanings(t *testing.T) {
 		for _, fault := range s.check(t, runner) {
 			t.Error(fault)
 		}
-		if ran < len(s.Table.Insts)*3/4 {
+		if ran < (len(s.Table.Insts)-len(notRun[otherFeatures]))*3/4 {
 			t.Errorf("only %d of %d records ran", ran, len(s.Table.Insts))
 		}
 		t.Logf("%d of %d records ran, in %d trials. Not run: %v", ran, len(s.Table.Insts), len(s.trials), notRun)
@@ -73,7 +73,7 @@ var mistakes = [][2]dag.Op{
 
 // wrongMeaningsFail makes each mistake in the first record that can have it.
 func wrongMeaningsFail(t *testing.T, p *processor, runner []string) {
-	s := &session{target: p.open(t, false)}
+	s := &session{target: p.open(t, p.configs[0])}
 	selected, changed := *s.Target, *s.Table
 	changed.Terms = slices.Clone(changed.Terms)
 	s.Target, selected.Table = &selected, &changed
@@ -87,7 +87,7 @@ func wrongMeaningsFail(t *testing.T, p *processor, runner []string) {
 			i := slices.IndexFunc(roots, func(id table.TermID) bool {
 				return changed.Terms[id].Kind == table.Node && dag.Op(changed.Terms[id].Code) == mistake[0]
 			})
-			if i >= 0 && !slices.ContainsFunc(wrong, func(other *record) bool { return other.opcode == r.opcode }) {
+			if i >= 0 && s.whyNotRun(r) == "" && !slices.ContainsFunc(wrong, func(other *record) bool { return other.opcode == r.opcode }) {
 				changed.Terms[roots[i]].Code, wrong = uint16(mistake[1]), append(wrong, r)
 				s.add(r)
 				break
@@ -102,17 +102,19 @@ func wrongMeaningsFail(t *testing.T, p *processor, runner []string) {
 // runner builds testdata/run.c, and returns the command that runs it.
 func (p *processor) runner(t *testing.T) (command []string) {
 	if !p.isHost() {
-		command = []string{testtool.Need(t, p.emulator.program, p.emulator.debianPackage), "-cpu", "max"}
+		command = []string{testtool.Need(t, p.emulator.program, p.emulator.debianPackage), "-cpu", p.emulated}
 	}
 	path, compiler := filepath.Join(t.TempDir(), "run"), testtool.Need(t, p.compiler.program, p.compiler.debianPackage)
 	run(t, exec.Command(compiler, "-O1", "-static", "-o", path, "testdata/run.c", "testdata/"+p.name+".s"), nil)
 	return append(command, path)
 }
 
+const otherFeatures = "needs other features"
+
 func (t *target) whyNotRun(r *record) string {
 	switch effect := t.effect(r.Inst); {
 	case !r.Needs.MetBy(t.Features):
-		return "needs other features"
+		return otherFeatures
 	case effect == dag.BrTable, effect == dag.SetSP, r.Props&(mir.IsCall|mir.IsReturn) != 0:
 		return "leaves the function or moves the stack"
 	case r.Effect == 0 && !slices.ContainsFunc(r.outputs(), func(o table.Operand) bool { return o.Term != 0 }):
@@ -156,7 +158,7 @@ func (s *session) add(r *record) (added, needsLinker bool) {
 		}
 		return len(s.trials) > first
 	})
-	return slices.Min(counts) > 0 && len(s.trials) > before, needsLinker
+	return !slices.Contains(counts, 0) && len(s.trials) > before, needsLinker
 }
 
 // flagFormOf returns an instance with the opcode of its flagform, as the peephole pass would make it.

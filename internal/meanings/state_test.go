@@ -45,10 +45,10 @@ func readState(in []byte) (s state) {
 
 // bytesOf returns a register of a class, with its capacity reaching to the next. All banks but the first overlay each other.
 func (t *target) bytesOf(s *state, class mir.ClassID, r mir.Reg) []byte {
-	c := &t.Machine.Classes[class]
-	stride := max(t.stride, int(c.Size))
-	start := int(min(c.Bank, 1))*bankSize + int(t.Machine.Regs[r].Number)*stride
-	return s.Registers[start : start+int(c.Size) : start+stride]
+	size := t.classTypes[class].Bits() / 8
+	stride := max(t.stride, size)
+	start := int(min(t.Machine.Classes[class].Bank, 1))*bankSize + int(t.Machine.Regs[r].Number)*stride
+	return s.Registers[start : start+size : start+stride]
 }
 
 // window returns the memory at an address, or nil if the runner has none there.

@@ -12,6 +12,7 @@ import (
 	"github.com/llc-go/llc-go/internal/table"
 	"github.com/llc-go/llc-go/isel"
 	"github.com/llc-go/llc-go/isel/arm"
+	"github.com/llc-go/llc-go/isel/riscv"
 	"github.com/llc-go/llc-go/isel/x86"
 )
 
@@ -19,11 +20,15 @@ import (
 type processor struct {
 	name   string // testdata/NAME.s is its half of the runner
 	family func(isel.Config) (*isel.Family, error)
-	config isel.Config // with every feature
-	triple string      // for llvm-mc
+
+	// The first has every feature, and is run. The others reach more records and forms. llvm-mc
+	// takes its triple from Arch and Environment, and its features from the text.
+	configs []isel.Config
 
 	host               string // the GOARCH that needs no emulator
 	compiler, emulator tool
+	misemulated        string // a record that QEMU gets wrong for an input of 0
+	emulated           string // QEMU's name for a processor with every feature
 
 	stride   int           // the least bytes between the registers of a bank, in a state
 	flags    map[int64]int // the place of each dag flag in the status register
@@ -33,27 +38,43 @@ type processor struct {
 	link string   // a register that the runner needs
 	tied []string // records whose hinted input the frame stage puts in the output's register
 
-	isSplit func(*instance) bool // whether the frame stage would have replaced it
+	boxesFloats bool                 // the rest of an f32's register must be ones
+	farForms    map[string]int       // how many of a branch's last forms go further than any function that is built here
+	isSplit     func(*instance) bool // whether the frame stage would have replaced it
 }
 
 type tool struct{ program, debianPackage string }
 
 var processors = []processor{
 	{
-		name: "x86", family: x86.New, config: isel.Config{CPU: "x86-64-v3"}, triple: "x86_64-linux-gnu",
-		host: "amd64", compiler: tool{"x86_64-linux-gnu-gcc", "gcc"}, emulator: tool{"qemu-x86_64", "qemu-user"},
+		name: "x86", family: x86.New,
+		configs: []isel.Config{{Arch: "x86_64", CPU: "x86-64-v3"}, {Arch: "x86_64", CPU: "x86-64-v3", PIC: true}},
+		host:    "amd64", compiler: tool{"x86_64-linux-gnu-gcc", "gcc"}, emulator: tool{"qemu-x86_64", "qemu-user"}, emulated: "max",
 		stride: 8, flags: map[int64]int{dag.FlagC: 0, dag.FlagP: 2, dag.FlagZ: 6, dag.FlagN: 7, dag.FlagV: 11}, lastTest: cond.PC,
 		tied: []string{"ADD32", "ADD64"},
 	},
 	{
-		name: "arm", family: arm.New, triple: "armv7-linux-gnueabihf",
-		config: isel.Config{Arch: "armv7", Environment: "gnueabihf", CPU: "cortex-a15"},
-		host:   "arm", compiler: tool{"arm-linux-gnueabihf-gcc", "gcc-arm-linux-gnueabihf"}, emulator: tool{"qemu-arm", "qemu-user"},
+		name: "arm", family: arm.New,
+		configs: []isel.Config{
+			{Arch: "armv7", Environment: "gnueabihf", CPU: "cortex-a15"}, {Arch: "armv7", Environment: "gnueabihf", CPU: "cortex-a15", PIC: true},
+		},
+		host: "arm", compiler: tool{"arm-linux-gnueabihf-gcc", "gcc-arm-linux-gnueabihf"}, emulator: tool{"qemu-arm", "qemu-user"}, emulated: "max",
 		stride: 4, flags: map[int64]int{dag.FlagV: 28, dag.FlagC: 29, dag.FlagZ: 30, dag.FlagN: 31}, inverted: dag.FlagC, lastTest: cond.VC,
 		link: "lr",
 		isSplit: func(in *instance) bool { // an indexed store of its own base
 			return in.Props&mir.MayStore != 0 && in.NumOutputs == 1 && in.ops[0].Reg == in.ops[1].Reg
 		},
+	},
+	{
+		name: "riscv64", family: riscv.New,
+		configs: []isel.Config{
+			{Arch: "riscv64", Features: "+m,+d,+c,+zba,+zbb,+zbs"}, {Arch: "riscv64", Features: "+m,+d", PIC: true},
+			{Arch: "riscv32", Features: "+m,+d,+c,+zba,+zbb,+zbs"},
+		},
+		host: "riscv64", compiler: tool{"riscv64-linux-gnu-gcc", "gcc-riscv64-linux-gnu"}, emulator: tool{"qemu-riscv64", "qemu-user"},
+		emulated:    "rv64,zba=true,zbb=true,zbs=true",
+		misemulated: "CTZW", // QEMU 7.2 goes on into the upper half, where the ISA gives 32
+		stride:      8, lastTest: cond.ULE, link: "ra", boxesFloats: true, farForms: map[string]int{"J": 1, "BRANCH32": 2, "BRANCH64": 2},
 	},
 }
 
@@ -66,11 +87,11 @@ type target struct {
 	object  *isel.Family
 	setting table.Setting
 	names   *moduleNames
+
+	classTypes []dag.Type
 }
 
-func (p *processor) open(t *testing.T, pic bool) *target {
-	config := p.config
-	config.PIC = pic
+func (p *processor) open(t *testing.T, config isel.Config) *target {
 	family, err := p.family(config)
 	if err != nil {
 		t.Fatal(err)
@@ -79,7 +100,18 @@ func (p *processor) open(t *testing.T, pic bool) *target {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &target{processor: p, Target: selected, object: family, setting: table.Setting{Features: selected.Features}, names: newModuleNames()}
+	opened := &target{processor: p, Target: selected, object: family, setting: table.Setting{Features: selected.Features}, names: newModuleNames()}
+	for _, k := range selected.Table.Kinds {
+		if k.Sort == table.Class {
+			opened.classTypes = append(opened.classTypes, firstType(k.Types))
+		}
+	}
+	return opened
+}
+
+func firstType(set dag.TypeSet) dag.Type {
+	types := []dag.Type{dag.I32, dag.I64, dag.F32, dag.F64}
+	return types[slices.IndexFunc(types, func(t dag.Type) bool { return set&t.Set() != 0 })]
 }
 
 func forEachProcessor(t *testing.T, test func(*testing.T, *processor)) {
