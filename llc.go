@@ -26,6 +26,9 @@ func Compile(ctx context.Context, src []byte, o Options) ([]byte, error) {
 	}
 	c := &compilation{Options: o}
 	out, err := c.run(ctx, src)
+	if names, ok := errors.AsType[isel.Listing](err); ok {
+		return []byte(names), nil
+	}
 	if fault, ok := errors.AsType[*ir.Error](err); ok {
 		return nil, locate(fault, o.Name, src)
 	}

@@ -15,7 +15,7 @@ type Options struct {
 
 	Triple    string // such as "armv7-linux-gnueabihf"; overrides the module's
 	Arch      string // such as "x86-64"; overrides the triple's architecture
-	CPU       string
+	CPU       string // "help" makes Compile return the target's processors and features, in place of code
 	Features  string // such as "+neon,-d32"; of two that disagree the later wins
 	FloatABI  string // "soft" or "hard"; "" and "default" leave it to the triple
 	TargetABI string // such as "lp64d"

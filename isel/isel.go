@@ -51,7 +51,7 @@ func (s *Selector) Function(f *ir.Func, out *mir.Func, t *Target, o build.Option
 	out.Reset(&t.Machine)
 	out.OptSize = f.Global().Sig.Attrs&(ir.OptSize|ir.MinSize) != 0
 	s.target, s.source, s.f, s.optimize = t, f, out, o.Optimize
-	s.setting = table.Setting{Features: t.Features, Natives: t.natives, OptSize: out.OptSize}
+	s.setting = table.Setting{Features: t.Features, Natives: t.natives, OptSize: out.OptSize, Lower: t.Vectors.Lower}
 	s.applier.Graph, s.applier.Setting = &s.g, &s.setting
 	s.rule.Use(t.Table, &s.g, &s.setting)
 	s.record.Use(t.Table, &s.g, &s.setting)

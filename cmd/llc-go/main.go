@@ -30,6 +30,12 @@ func run(args []string) error {
 		return writeOutput(standardStream, []byte(c.usage()))
 	case c.version:
 		return writeOutput(standardStream, []byte(version()))
+	case c.options.CPU == "help", c.options.Features == "help":
+		names, err := llc.Compile(context.Background(), nil, c.options)
+		if err != nil {
+			return err
+		}
+		return writeOutput(standardStream, names)
 	}
 	var src []byte
 	if c.input == standardStream {

@@ -31,6 +31,8 @@ type Combiner struct {
 	// A remainder by a constant stays whole until its users have been combined, since
 	// a test for divisibility needs no quotient. A second sweep then expands it.
 	sawRemainder, expanding bool
+
+	folds int // of vectors, each on what the one before made
 }
 
 // Run combines the counted graph a.Graph, and reports whether it changed.
@@ -50,6 +52,14 @@ func (c *Combiner) Rewrite(v dag.SDValue) dag.SDValue {
 	op := c.graph.At(v).Op
 	if op <= dag.Slot || c.applier.Depth() >= maxDepth {
 		return v
+	}
+	if (op == dag.Extract || c.graph.TypeOf(v).IsVector() && !op.HasChain()) && c.folds < maxDepth {
+		if w := c.vector(v); w != 0 {
+			c.folds++
+			w = c.Rewrite(w)
+			c.folds--
+			return w
+		}
 	}
 	if op.IsLoad() {
 		if w := c.storedValue(v); w != 0 {

@@ -51,7 +51,11 @@ func (b *Builder) edge(to mir.BlockID, prob float32) {
 			break
 		}
 		if state := &b.values[input.phi]; state.flags&dead == 0 {
-			b.pass(b.toUnits(b.f.Insts[input.phi].Type, b.lanes(input.value)), state.home, settled)
+			pieces := b.lanes(input.value)
+			if state.shuffle != 0 && b.isShuffledPhi(input.phi) {
+				pieces = b.shuffled(&b.f.Insts[state.shuffle], b.definedLanes(input.value))
+			}
+			b.pass(b.toUnits(b.f.Insts[input.phi].Type, pieces), state.home, settled)
 		}
 	}
 }

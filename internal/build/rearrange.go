@@ -29,7 +29,26 @@ func (b *Builder) rearrange(in *ir.Inst) []dag.SDValue {
 	case ir.InsertElement:
 		return b.insertElement(in, args[0], args[1], args[2])
 	}
-	values := [2][]dag.SDValue{b.shuffleOperand(args[0]), b.shuffleOperand(args[1])}
+	if b.isShuffledPhi(args[0]) {
+		return b.all(b.lanes(args[0]))
+	}
+	return b.shuffled(in, b.shuffleOperand(args[0]))
+}
+
+// isShuffledPhi reports whether v is a phi of constants whose one user shuffles it alone, which its edges then do.
+func (b *Builder) isShuffledPhi(v ir.Value) bool {
+	phi := b.f.Def(v)
+	if phi.Op != ir.Phi || b.values[v].shuffle == 0 || b.values[v].uses != 1 {
+		return false
+	}
+	shuffle := &b.f.Insts[b.values[v].shuffle]
+	isVariable := func(v ir.Value) bool { return !v.IsConst() }
+	return shuffle.Type == phi.Type && b.f.Args(shuffle)[1].IsConst() && !slices.ContainsFunc(b.f.Args(phi), isVariable)
+}
+
+// shuffled returns the lanes of a shufflevector, given those of its first operand.
+func (b *Builder) shuffled(in *ir.Inst, first []dag.SDValue) []dag.SDValue {
+	values := [2][]dag.SDValue{first, b.shuffleOperand(b.f.Args(in)[1])}
 	start, n := len(b.pieces), len(values[0])
 	for _, lane := range b.maskOf(in) {
 		if lane < 0 {

@@ -22,14 +22,15 @@ const (
 
 // valueState is what the builder knows of an instruction or a parameter.
 type valueState struct {
-	flags  valueFlags
-	uses   uint8 // up to 2
-	stride uint8 // the number of those fields
-	depth  uint8 // how many sunk values it may be rebuilt beneath
-	stamp  int32 // of the DAG in which it has pieces
-	first  int32 // of those
-	count  int32
-	home   int32 // its first export, or the slot of a static alloca
+	flags   valueFlags
+	uses    uint8 // up to 2
+	stride  uint8 // the number of those fields
+	depth   uint8 // how many sunk values it may be rebuilt beneath
+	stamp   int32 // of the DAG in which it has pieces
+	first   int32 // of those
+	count   int32
+	shuffle ir.Value // of a phi of constants: its one user, a shuffle that is done on those
+	home    int32    // its first export, or the slot of a static alloca
 }
 
 type blockState struct {
@@ -72,7 +73,7 @@ func (b *Builder) scan() {
 		b.scanExit()
 		span := f.Blocks[id].Insts
 		for i := span.Start + span.Len - 2; i >= span.Start && f.Insts[i].Op != ir.Phi; i-- {
-			b.scanInstruction(&f.Insts[i], &b.values[i])
+			b.scanInstruction(ir.Value(i))
 		}
 	}
 	b.makeParams()
@@ -182,7 +183,8 @@ func (b *Builder) isLogical(v ir.Value) bool {
 // maxSunkDepth bounds the chains of values that are rebuilt, and the trees of tests that become branches.
 const maxSunkDepth = 4
 
-func (b *Builder) scanInstruction(in *ir.Inst, state *valueState) {
+func (b *Builder) scanInstruction(v ir.Value) {
+	in, state := &b.f.Insts[v], &b.values[v]
 	if state.uses == 0 && !hasEffect(in) {
 		state.flags |= dead
 		return
@@ -215,6 +217,7 @@ func (b *Builder) scanInstruction(in *ir.Inst, state *valueState) {
 		switch {
 		case in.Op == ir.ShuffleVector && i == 0 && !arg.IsConst() && b.MaxVector != 0:
 			source, stride := &b.values[arg], b.strideOf(in)
+			source.shuffle = v
 			was := source.flags & notStrided
 			if b.use(arg, flags); source.stride == 0 || source.stride == stride {
 				source.flags, source.stride = source.flags&^notStrided|was, max(stride, 1)

@@ -116,6 +116,9 @@ type Setting struct {
 	Natives  *Natives
 	Late     bool // all types are legal
 	OptSize  bool
+
+	// Lower is the target's hook for shuffles, by whose results the combiner weighs them.
+	Lower func(g *dag.Graph, v dag.SDValue) dag.SDValue
 }
 
 // Encoder supplies a target's directives.
