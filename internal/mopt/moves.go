@@ -284,7 +284,7 @@ func (m *moveCleaner) backward() {
 			reads, writes := effects(f, in)
 			if writes&live == 0 && !in.Is(essential) && (!flagsLive || !in.Is(mir.WritesFlags)) ||
 				in.Op == mir.OpSpill && m.isUnread(&f.Ops(in)[1]) ||
-				in.Op == mir.OpCopy && reads&live == 0 && m.retarget(in) {
+				in.Op == mir.OpCopy && reads&live == 0 && m.retarget(id) {
 				f.Remove(id)
 				continue
 			}
@@ -303,23 +303,32 @@ func (m *moveCleaner) isUnread(address *mir.Operand) bool {
 }
 
 // retarget makes the instruction that defines a copy's source, which then dies,
-// define the copy's result instead. It reports whether it could.
-func (m *moveCleaner) retarget(move *mir.Inst) bool {
+// define the copy's result instead. It reports whether it could. If the result's
+// register is still in use there, the instruction moves down to the copy.
+func (m *moveCleaner) retarget(move mir.InstID) bool {
 	f := m.f
-	to, from := f.Ops(move)[0].Reg, f.Ops(move)[1].Reg
-	both := m.units(to) | m.units(from)
-	if both&f.Reserved != 0 || !m.classes.canRename(from, to) {
+	to, from := f.Ops(&f.Insts[move])[0].Reg, f.Ops(&f.Insts[move])[1].Reg
+	if (m.units(to)|m.units(from))&f.Reserved != 0 || !m.classes.canRename(from, to) {
 		return false
 	}
-	for id, n := move.Prev, 0; id != 0 && n < maxRetargetDistance; id, n = f.Insts[id].Prev, n+1 {
+	var read, written mir.Units // between the two
+	for id, n := f.Insts[move].Prev, 0; id != 0 && n < maxRetargetDistance; id, n = f.Insts[id].Prev, n+1 {
 		in := &f.Insts[id]
 		reads, writes := effects(f, in)
-		if (reads|writes)&both == 0 {
+		if (reads|writes)&m.units(from) == 0 {
+			read, written = read|reads, written|writes
 			continue
 		}
 		ops := f.Ops(in)
 		if writes != m.units(from) || ops[0].Role != mir.Def || ops[0].Reg != from || isConstrained(ops) || in.Pred != cond.Always {
 			return false
+		}
+		if (read|written)&m.units(to) != 0 {
+			if in.Is(essential|mir.MayLoad|mir.MayTrap|mir.ReadsFlags|mir.WritesFlags) || reads&written != 0 {
+				return false
+			}
+			f.Remove(id)
+			f.Insert(in.Block, move, id)
 		}
 		ops[0].Reg = to
 		return true
