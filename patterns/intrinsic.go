@@ -69,6 +69,10 @@ func (m *Matcher) makeInstruction(t *table.Term, inner dag.Rewriter) dag.SDValue
 	var args [table.MaxOperands]dag.SDValue
 	for i := range table.TermID(t.Args.Len) {
 		args[i] = m.Make(table.TermID(t.Args.Start)+i, inner)
+		// No legaliser looks into an instruction, so a constant from a narrow pattern is promoted here.
+		if n := m.Graph.At(args[i]); n.Op == dag.Const && n.Type < dag.I32 {
+			args[i] = m.Graph.Const(dag.I32, n.Imm)
+		}
 	}
 	g, record := m.Graph, m.Table.Inst(table.OpcodeOf(t))
 	kind, chain := record.NodeKind(), dag.SDValue(0)
