@@ -94,6 +94,7 @@ const (
 	opFJOIN
 	opFLOW
 	opFHIGH
+	opMASK32
 	opMV32
 	opSMALL32
 	opLARGE32
@@ -106,7 +107,6 @@ const (
 	opAND64
 	opOR64
 	opXOR64
-	opMASK32
 	opADD32
 	opSUB32
 	opSLLI32
