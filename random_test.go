@@ -1,7 +1,6 @@
 package llc_test
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -38,8 +37,8 @@ func compareWithLLC(t *testing.T, tg target, seed uint64) {
 		t.Fatal(err)
 	}
 	twin, _ := randomir.Module(seed, "reference", functionsPerModule)
-	reference := produce(t, testtool.Need(t, "llc-22", "llvm-22"), "-O0", "-mtriple", tg.triple, "-mcpu", cmp.Or(tg.cpu, "generic"),
-		"-relocation-model=pic", "-filetype=obj", save(t, "reference.ll", twin))
+	args := []string{testtool.Need(t, "llc-22", "llvm-22"), "-O0", "-mtriple", tg.triple, "-relocation-model=pic", "-filetype=obj"}
+	reference := produce(t, append(append(args, tg.llvmFlags()...), save(t, "reference.ll", twin))...)
 	driver := tg.cc(t, fmt.Sprint("-DCOUNT=", functionsPerModule), fmt.Sprint("-DOUTPUT=", size), "testdata/random/compare.c")
 	for _, m := range modes {
 		if m.pic != (seed%2 == 0) {

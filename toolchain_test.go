@@ -2,6 +2,7 @@ package llc_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"debug/elf"
 	"maps"
@@ -20,15 +21,22 @@ import (
 
 // target is a processor that the tests compile for.
 type target struct {
-	name, triple, cpu string
-	gnu               string // the prefix of its GNU tools
-	emulator          string // with its flags, or "" to run natively on x86-64
+	name, triple       string
+	cpu, features, abi string // if not the triple's own
+	gnu                string // the prefix of its GNU tools, if not the triple
+	emulator           string // with its flags, or "" to run natively on x86-64
 }
 
 var targets = []target{
-	{"x86-64", "x86_64-linux-gnu", "", "x86_64-linux-gnu", ""},
-	{"x86-64-v3", "x86_64-linux-gnu", "x86-64-v3", "x86_64-linux-gnu", "qemu-x86_64 -cpu max"},
-	{"arm", "armv7-linux-gnueabihf", "", "arm-linux-gnueabihf", "qemu-arm -L /usr/arm-linux-gnueabihf"},
+	{name: "x86-64", triple: "x86_64-linux-gnu"},
+	{name: "x86-64-v3", triple: "x86_64-linux-gnu", cpu: "x86-64-v3", emulator: "qemu-x86_64 -cpu max"},
+	{name: "arm", triple: "armv7-linux-gnueabihf", gnu: "arm-linux-gnueabihf", emulator: "qemu-arm -L /usr/arm-linux-gnueabihf"},
+	{name: "riscv64", triple: "riscv64-linux-gnu", features: "+m,+a,+f,+d,+c", abi: "lp64d", emulator: "qemu-riscv64 -L /usr/riscv64-linux-gnu"},
+}
+
+// llvmFlags returns what llc and llvm-mc need besides the triple.
+func (tg target) llvmFlags() []string {
+	return []string{"-mcpu=" + tg.cpu, "-mattr=" + tg.features, "-target-abi=" + tg.abi}
 }
 
 func forEachTarget(t *testing.T, test func(*testing.T, target)) {
@@ -58,7 +66,10 @@ func (m mode) pick(static, pic string) string {
 }
 
 func (tg target) options(m mode, fileType llc.FileType) llc.Options {
-	return llc.Options{Triple: tg.triple, CPU: tg.cpu, Level: m.level, PIC: m.pic, FileType: fileType, Verify: true}
+	return llc.Options{
+		Triple: tg.triple, CPU: tg.cpu, Features: tg.features, TargetABI: tg.abi,
+		Level: m.level, PIC: m.pic, FileType: fileType, Verify: true,
+	}
 }
 
 func compile(t testing.TB, src []byte, o llc.Options) []byte {
@@ -104,7 +115,8 @@ func produce(t testing.TB, args ...string) string {
 }
 
 func (tg target) gnuTool(t testing.TB, name, debianPackage string) string {
-	return testtool.Need(t, tg.gnu+"-"+name, debianPackage+"-"+strings.ReplaceAll(tg.gnu, "_", "-"))
+	prefix := cmp.Or(tg.gnu, tg.triple)
+	return testtool.Need(t, prefix+"-"+name, debianPackage+"-"+strings.ReplaceAll(prefix, "_", "-"))
 }
 
 // cc compiles a C file with the system's compiler.
@@ -120,7 +132,8 @@ func (tg target) gnuAssemble(t testing.TB, text []byte) string {
 
 func (tg target) llvmAssemble(t testing.TB, text []byte) string {
 	t.Helper()
-	return produce(t, testtool.Need(t, "llvm-mc-22", "llvm-22"), "-filetype=obj", "-triple", tg.triple, save(t, "in.s", text))
+	args := []string{testtool.Need(t, "llvm-mc-22", "llvm-22"), "-filetype=obj", "-triple", tg.triple, save(t, "in.s", text)}
+	return produce(t, append(args, tg.llvmFlags()...)...)
 }
 
 // link makes a program with the linker "bfd" or "lld".

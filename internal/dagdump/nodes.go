@@ -77,7 +77,7 @@ func (b *Block) operation(v dag.SDValue) string {
 		}
 	}
 	for _, arg := range n.Args {
-		if c := b.Graph.At(arg); c.Type == dag.Cond && n.Op == dag.FSetCC {
+		if c := b.Graph.At(arg); c.Type == dag.Cond && (n.Op == dag.FSetCC || n.Op == dag.FCompare) {
 			words = append(words, cond.Float(c.Imm).String())
 		} else if c.Type == dag.Cond {
 			words = append(words, cond.Code(c.Imm).String())
@@ -117,9 +117,15 @@ func (b *Block) immediate(v dag.SDValue) string {
 			k.Lsh(k, 64).Or(k, new(big.Int).SetUint64(word))
 		}
 		return fmt.Sprintf("%#x", k)
+	case n.Op == dag.VectorConst:
+		content, _ := b.Graph.BytesOf(v)
+		return fmt.Sprintf("bytes % x", content[:n.Type.Bits()/8])
+	case n.Op.IsInstruction():
+		opcode, output := n.Opcode()
+		return strings.TrimSuffix(fmt.Sprint(b.Machine.Target.Descs[opcode].Name, " output ", output), " output 0")
 	case n.Op == dag.Reg, n.Op == dag.Arg, n.Op == dag.Result:
 		if n.Imm == 0 || n.Imm != int64(mir.Reg(n.Imm)) {
-			return "" // inline assembly takes any register
+			return "" // any register will do
 		}
 		return b.Machine.RegName(mir.Reg(n.Imm))
 	case n.Op.IsLoad() || n.Op.IsStore():

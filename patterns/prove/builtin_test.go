@@ -1,9 +1,7 @@
 package prove
 
 import (
-	"errors"
 	"flag"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -24,9 +22,6 @@ var (
 	only   = flag.String("rules", "", "try only the rules whose names match this regular expression")
 )
 
-// leastProved is how many of a target's rules must be proved, however slow the machine.
-const leastProved = 20
-
 func start(t *testing.T) *Prover {
 	p, err := Start(testtool.Need(t, "z3", "z3"))
 	if err != nil {
@@ -36,19 +31,25 @@ func start(t *testing.T) *Prover {
 	return p
 }
 
-// topics are what some proved rule of each target must be about.
-var topics = map[string]func(t *table.Table, v *table.Variant) bool{
-	"flags, if it has any": func(t *table.Table, v *table.Variant) bool {
+// topic is a sort of rule, of which each target must have some proved.
+type topic struct {
+	name  string
+	least int
+	has   func(t *table.Table, pattern []table.Step) bool
+}
+
+var topics = []topic{
+	{"anything", 20, func(*table.Table, []table.Step) bool { return true }},
+	{"flags, if it has any", 1, func(t *table.Table, pattern []table.Step) bool {
 		isFlags := func(s table.Step) bool { return s.Types == dag.SetFlags }
-		return slices.ContainsFunc(table.In(t.Steps, v.Steps), isFlags) || !slices.ContainsFunc(t.Steps, isFlags)
-	},
-	"a load": func(t *table.Table, v *table.Variant) bool {
-		return slices.ContainsFunc(table.In(t.Steps, v.Steps), func(s table.Step) bool { return s.Op.IsLoad() })
-	},
-	"a shift by a register": func(t *table.Table, v *table.Variant) bool {
-		steps := table.In(t.Steps, v.Steps)
-		return len(steps) == 3 && steps[0].Op >= dag.Shl && steps[0].Op <= dag.Sra && steps[2].Test == table.Any
-	},
+		return slices.ContainsFunc(pattern, isFlags) || !slices.ContainsFunc(t.Steps, isFlags)
+	}},
+	{"a load", 1, func(_ *table.Table, pattern []table.Step) bool {
+		return slices.ContainsFunc(pattern, func(s table.Step) bool { return s.Op.IsLoad() })
+	}},
+	{"a shift by a register", 1, func(_ *table.Table, pattern []table.Step) bool {
+		return len(pattern) == 3 && pattern[0].Op >= dag.Shl && pattern[0].Op <= dag.Sra && pattern[2].Test == table.Any
+	}},
 }
 
 func TestBuiltInRules(t *testing.T) {
@@ -56,9 +57,7 @@ func TestBuiltInRules(t *testing.T) {
 	for _, dir := range slices.Sorted(maps.Keys(rulegen.Sources)) {
 		t.Run(dir, func(t *testing.T) {
 			data, err := os.ReadFile(filepath.Join("../..", dir, "rules.bin"))
-			if errors.Is(err, fs.ErrNotExist) {
-				t.Skip("it has no table")
-			} else if err != nil {
+			if err != nil {
 				t.Fatal(err)
 			}
 			rules := table.Load(string(data))
@@ -66,41 +65,61 @@ func TestBuiltInRules(t *testing.T) {
 			if !isTarget && !*all && *only == "" {
 				t.Skip("-all tries it")
 			}
-			proved := proveTable(t, p, rules, names)
-			if !isTarget || *only != "" {
-				return
-			}
-			if len(proved) < leastProved {
-				t.Errorf("only %d rules were proved", len(proved))
-			}
-			for topic, isAbout := range topics {
-				if !slices.ContainsFunc(proved, func(v *table.Variant) bool { return isAbout(rules, v) }) {
-					t.Errorf("no rule about %s was proved", topic)
+			outcomes := map[int]Outcome{}
+			for i, rule := range rules.Rules {
+				if !rule.Plain && names.MatchString(rule.Name) {
+					outcomes[i] = try(t, p, rules, i, *budget)
 				}
 			}
+			if isTarget && *only == "" {
+				for _, topic := range topics {
+					topic.demand(t, p, rules, outcomes)
+				}
+			}
+			counts := map[Outcome]int{}
+			for _, outcome := range outcomes {
+				counts[outcome]++
+			}
+			t.Logf("%d proved, %d failed, %d unproved", counts[Proved], counts[Failed], counts[Unproved])
 		})
 	}
 }
 
-func proveTable(t *testing.T, p *Prover, rules *table.Table, names *regexp.Regexp) (proved []*table.Variant) {
-	counts := map[Outcome]int{}
-	for i, rule := range rules.Rules {
-		if rule.Plain || !names.MatchString(rule.Name) {
+func try(t *testing.T, p *Prover, rules *table.Table, index int, budget time.Duration) Outcome {
+	switch verdict, err := p.Rule(rules, index, budget); {
+	case err != nil:
+		t.Fatal(err)
+	case verdict.Outcome == Failed:
+		t.Error(verdict)
+		return Failed
+	case verdict.Outcome == Proved:
+		return Proved
+	default:
+		t.Log(verdict)
+	}
+	return Unproved
+}
+
+// demand gives the topic's unproved rules more time until enough are proved, so that a busy machine fails no test.
+func (topic topic) demand(t *testing.T, p *Prover, rules *table.Table, outcomes map[int]Outcome) {
+	const patience = 10 * time.Second
+	var left []int
+	lacking := topic.least
+	for _, i := range slices.Sorted(maps.Keys(outcomes)) {
+		if !topic.has(rules, table.In(rules.Steps, rules.Variants[rules.Rules[i].Variants.Start].Steps)) {
 			continue
-		}
-		verdict, err := p.Rule(rules, i, *budget)
-		if err != nil {
-			t.Fatal(err)
-		}
-		switch counts[verdict.Outcome]++; verdict.Outcome {
-		case Proved:
-			proved = append(proved, &rules.Variants[rule.Variants.Start])
-		case Failed:
-			t.Error(verdict)
-		default:
-			t.Log(verdict)
+		} else if outcomes[i] == Proved {
+			lacking--
+		} else {
+			left = append(left, i)
 		}
 	}
-	t.Logf("%d proved, %d failed, %d unproved", counts[Proved], counts[Failed], counts[Unproved])
-	return proved
+	for ; lacking > 0 && len(left) > 0; left = left[1:] {
+		if outcomes[left[0]] = try(t, p, rules, left[0], patience); outcomes[left[0]] == Proved {
+			lacking--
+		}
+	}
+	if lacking > 0 {
+		t.Errorf("%d rules about %s were proved, and %d must be", topic.least-lacking, topic.name, topic.least)
+	}
 }
