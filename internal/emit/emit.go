@@ -58,6 +58,10 @@ type Emitter struct {
 	Code []byte
 	Text []byte
 
+	// Printed, if it is not nil, may rewrite an instruction's lines, which are Text from start on.
+	Printed func(id mir.InstID, start int)
+
+	instID   mir.InstID
 	target   *Target
 	encoder  Encoder
 	env      table.Env

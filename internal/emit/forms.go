@@ -14,7 +14,7 @@ import (
 // load puts an instruction's operands in the slots of its record, and returns its forms.
 func (e *Emitter) load(id mir.InstID) []table.Form {
 	f, t := e.Func, e.target.Table
-	e.Inst = &f.Insts[id]
+	e.Inst, e.instID = &f.Insts[id], id
 	record, ops := t.Inst(e.Inst.Op), f.Ops(e.Inst)
 	for e.Inst.Is(mir.IsCall) && len(ops) > 0 && ops[0].Role.IsDef() {
 		ops = ops[1:] // a call's results are not in its record
@@ -69,7 +69,7 @@ func (e *Emitter) AppendCode(bits uint64, size int) {
 
 // print writes an instruction's text, in which "; " starts a new line.
 func (e *Emitter) print(form *table.Form) {
-	t := e.target.Table
+	t, start := e.target.Table, len(e.Text)
 	e.Text = append(e.Text, '\t')
 	inMnemonic := true
 	for _, piece := range table.In(t.Pieces, form.Pieces) {
@@ -86,7 +86,9 @@ func (e *Emitter) print(form *table.Form) {
 		}
 		e.printHole(piece)
 	}
-	e.Text = append(e.Text, '\n')
+	if e.Text = append(e.Text, '\n'); e.Printed != nil {
+		e.Printed(e.instID, start)
+	}
 }
 
 func (e *Emitter) printHole(piece table.Piece) {
