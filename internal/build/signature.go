@@ -46,7 +46,7 @@ func (b *Builder) passedAs(leaf ir.Type) dag.Type {
 	if leaf.Lanes() < 2 || b.laneOf(leaf) != 0 {
 		return t
 	}
-	if t = b.packedType(t, leaf.Lanes()); t == dag.I64 {
+	if t = b.packedType(t, leaf.Lanes()); t == dag.I64 && !b.VectorsAsIntegers {
 		return dag.F64
 	}
 	if b.MaxVector == 0 && !b.VectorsAsIntegers {

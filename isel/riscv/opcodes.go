@@ -315,4 +315,6 @@ const (
 	modifierSum
 	modifierConstant
 	modifierSymbol
+	modifierCall
+	modifierTail
 )

@@ -8,6 +8,10 @@ func (e encoder) Print(op *mir.Operand, modifier int) {
 		e.AppendText(conditions[op.Imm].suffix)
 	case modifier == modifierSymbol:
 		e.AppendRef(op.Ref)
+	case modifier == modifierCall:
+		e.printCall("call\t", ".insn\t0x00000097"+nextLine+".insn\t0x000080e7", op.Ref)
+	case modifier == modifierTail:
+		e.printCall("tail\t", ".insn\t0x00000317"+nextLine+".insn\t0x00030067", op.Ref)
 	case modifier == modifierConstant:
 		e.printConstant(e.Func.Ops(e.Inst)[0].Reg, op.Imm)
 	case modifier == modifierReach:
@@ -38,6 +42,19 @@ func (e encoder) printStart(mnemonic string, d mir.Reg) {
 }
 
 const nextLine = "\n\t"
+
+// printCall prints a call of a symbol. llvm-mc takes no quoted name there, so such a call is spelled as its relocation and its words.
+func (e encoder) printCall(mnemonic, words string, callee mir.Ref) {
+	start := len(e.Text)
+	e.AppendText(mnemonic)
+	if e.AppendRef(callee); e.Text[len(e.Text)-1] != '"' {
+		return
+	}
+	e.Text = append(e.Text[:start], ".reloc\t., R_RISCV_CALL_PLT, "...)
+	e.AppendRef(callee)
+	e.AppendText(nextLine)
+	e.AppendText(words)
+}
 
 func (e encoder) printSymbolPart(operator string, a *mir.Operand) {
 	e.AppendText(operator)
