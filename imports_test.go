@@ -22,6 +22,7 @@ var layers = []string{
 	"patterns internal/build internal/frame internal/emit internal/dagdump",
 	"dag/combine dag/legalize",
 	"isel",
+	"isel/thumb2",
 	"isel/*",
 	".",
 	"cmd/llc-go",

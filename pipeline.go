@@ -73,6 +73,9 @@ func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
 
 	w.optimizer.Late(m, optimize)
 	w.after(placing)
+	if t.Finish != nil {
+		t.Finish(m)
+	}
 
 	var names *obj.Names
 	if w.FileType == Assembly {

@@ -19,7 +19,7 @@ var families = []struct {
 	new   func(isel.Config) (*isel.Family, error)
 }{
 	{[]string{"x86_64", "x86-64", "amd64"}, x86.New},
-	{[]string{"arm*"}, arm.New},
+	{[]string{"arm*", "thumb*"}, arm.New},
 	{[]string{"riscv32", "riscv64"}, riscv.New},
 }
 
@@ -71,5 +71,5 @@ func (o *Options) family(moduleTriple string) (*isel.Family, error) {
 			return family, err
 		}
 	}
-	return nil, fmt.Errorf("the target %q is not supported: want x86_64, armv7, riscv32 or riscv64", cmp.Or(o.Arch, triple))
+	return nil, fmt.Errorf("the target %q is not supported: want x86_64, armv7, thumbv7, riscv32 or riscv64", cmp.Or(o.Arch, triple))
 }

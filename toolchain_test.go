@@ -25,12 +25,18 @@ type target struct {
 	cpu, features, abi string // if not the triple's own
 	gnu                string // the prefix of its GNU tools, if not the triple
 	emulator           string // with its flags, or "" to run natively on x86-64
+	mixesProfiles      bool   // its code runs with the C library of another ARM profile, which build attributes would forbid
 }
 
 var targets = []target{
 	{name: "x86-64", triple: "x86_64-linux-gnu"},
 	{name: "x86-64-v3", triple: "x86_64-linux-gnu", cpu: "x86-64-v3", emulator: "qemu-x86_64 -cpu max"},
 	{name: "arm", triple: "armv7-linux-gnueabihf", gnu: "arm-linux-gnueabihf", emulator: "qemu-arm -L /usr/arm-linux-gnueabihf"},
+	{name: "thumb2", triple: "thumbv7-linux-gnueabihf", gnu: "arm-linux-gnueabihf", emulator: "qemu-arm -L /usr/arm-linux-gnueabihf"},
+	{
+		name: "cortex-m4f", triple: "thumbv7em-linux-gnueabihf", cpu: "cortex-m4", mixesProfiles: true,
+		gnu: "arm-linux-gnueabihf", emulator: "qemu-arm -L /usr/arm-linux-gnueabihf",
+	},
 	{name: "riscv64", triple: "riscv64-linux-gnu", features: "+m,+a,+f,+d,+c", abi: "lp64d", emulator: "qemu-riscv64 -L /usr/riscv64-linux-gnu"},
 }
 
@@ -140,6 +146,13 @@ func (tg target) llvmAssemble(t testing.TB, text []byte) string {
 func (tg target) link(t testing.TB, linker string, m mode, objects ...string) string {
 	t.Helper()
 	args := []string{tg.gnuTool(t, "gcc", "gcc"), "-fuse-ld=" + linker, m.pick("-no-pie", "-pie"), "-Wl,-z,text"}
+	if tg.mixesProfiles {
+		objects = slices.Clone(objects)
+		for i, object := range objects {
+			objects[i] = filepath.Join(t.TempDir(), "bare.o")
+			run(t, tg.gnuTool(t, "objcopy", "binutils"), "--remove-section=.ARM.attributes", object, objects[i])
+		}
+	}
 	if linker == "lld" { // gcc looks for it by the target's prefix, or by its bare name among its own programs
 		dir := t.TempDir()
 		if err := os.Symlink(testtool.Need(t, "ld.lld-22", "lld-22"), filepath.Join(dir, "ld.lld")); err != nil {
@@ -212,7 +225,7 @@ func linkedFunctions(t testing.TB, object string) map[string][]byte {
 		}
 	}
 	slices.Sort(order)
-	lld := []string{testtool.Need(t, "ld.lld-22", "lld-22"), "-e0", "--unresolved-symbols=ignore-all"}
+	lld := []string{testtool.Need(t, "ld.lld-22", "lld-22"), "-e0", "-zseparate-code", "--unresolved-symbols=ignore-all"}
 	f, symbols := readELF(t, produce(t, slices.Concat(lld, order, []string{object})...))
 	text := f.Section(".text")
 	code, err := text.Data()

@@ -96,6 +96,9 @@ type Target struct {
 	// own. It runs on optimised code, just before registers are allocated.
 	Merge func(f *mir.Func)
 
+	// Finish, if it is not nil, has the last word on the code, once its blocks are placed.
+	Finish func(f *mir.Func)
+
 	Vectors Vectors
 
 	// The instructions that calls and returns become. A direct call has its callee as an

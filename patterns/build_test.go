@@ -135,6 +135,20 @@ func TestExpressions(t *testing.T) {
 	}
 }
 
+func TestDefinitions(t *testing.T) {
+	built := mustBuild(t, "format 1\ndefine less(a, b) = a - b\ndefine twice(b) = less(b, -b)\nimm k if less(20, twice(v + 1)) * 2")
+	env := table.Env{Terms: built.Terms, Values: [table.MaxSlots]int64{5}}
+	same(t, "value", env.Eval(built.Kinds[labelKind+1].Guard), int64(16))
+}
+
+func TestSecondEncoding(t *testing.T) {
+	built := mustBuild(t, "format 1\nfeature short\ninst A form \"a\" 0x0102\nencode A needs short form \"a\" 0x03")
+	for features, want := range []uint64{0x0102, 0x03} {
+		form := built.FormsOf(instNamed(t, "A"), table.Features(features))[0]
+		same(t, "bits", table.In(built.Words, form.Words)[0].Bits, want)
+	}
+}
+
 func TestLoopsNest(t *testing.T) {
 	built := mustBuild(t, `format 1
 		for a b in p 'q r' | s ''

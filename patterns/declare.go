@@ -11,12 +11,13 @@ import (
 // builder fills a table from statements.
 type builder struct {
 	*table.Table
-	kinds      map[string]table.KindID
-	insts      map[string]*record
-	rules      map[string]position
-	intrinsics map[string]int // how many rules each has
-	flagForms  []flagForm
-	candidates []*candidate
+	kinds       map[string]table.KindID
+	insts       map[string]*record
+	rules       map[string]position
+	intrinsics  map[string]int // how many rules each has
+	flagForms   []flagForm
+	definitions map[string]*definition
+	candidates  []*candidate
 }
 
 // The kinds that need no declaration.
@@ -38,6 +39,7 @@ func newBuilder() *builder {
 		},
 		kinds: map[string]table.KindID{"flags": flagsKind, "cond": condKind, "label": labelKind},
 		insts: map[string]*record{}, rules: map[string]position{}, intrinsics: map[string]int{},
+		definitions: map[string]*definition{},
 	}
 }
 
@@ -49,7 +51,7 @@ func (b *builder) statements() map[string]func(*reader) {
 		"directive": func(r *reader) { declareNames(r, &b.Directives, math.MaxUint8) },
 		"modifier":  func(r *reader) { declareNames(r, &b.Modifiers, math.MaxUint8) },
 		"class":     b.class, "imm": b.imm, "mode": b.mode, "memory": b.memory, "kind": b.union,
-		"inst": b.inst, "intrinsic": b.intrinsic,
+		"define": b.define, "inst": b.inst, "encode": b.encode, "intrinsic": b.intrinsic,
 		"combine": rule(table.Combine), "expand": rule(table.Expand), "select": rule(table.Select),
 	}
 }

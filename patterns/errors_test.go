@@ -41,6 +41,15 @@ var faults = [][2]string{
 	{"imm a if has(frob)", "no feature is called frob"},
 	{"imm a if min(v)", "no function min takes 1 arguments"},
 
+	{"define min(a) = a", "the name min is taken"},
+	{"define f(a) = f(a)", "no function f takes 1 arguments"},
+	{"define f(a) = b", "b is not defined"},
+	{"define f(a) = a\nimm a if f(v, v)", "no function f takes 2 arguments"},
+	{"define f(a) = a + a + a + a\ndefine g(a) = f(f(f(f(f(a)))))", "g has more than 1000 terms"},
+	{`encode FROB needs mul form "" 0x00`, "no instruction is called FROB"},
+	{"encode ADD needs mul", "ADD needs a last form that has no guard"},
+	{"encode ADD needs mul form \"\" 0x00\nencode ADD", "ADD already has a second encoding"},
+
 	{`inst ADD form "" 0x00`, "the name ADD is taken"},
 	{"inst A", "A needs a last form that has no guard"},
 	{"inst A d:u8", "an output is a register or the flags"},

@@ -18,6 +18,7 @@ type record struct {
 	meanings []*term // of each output, or nil
 	effect   *term
 	forms    []table.Form
+	scope    *scope
 }
 
 func (rec *record) outputs() []table.Operand { return rec.operands[:rec.NumOutputs] }
@@ -62,6 +63,7 @@ func (b *builder) inst(r *reader) {
 		r.at.fail("there are too many instructions")
 	}
 	s := b.newScope(inRecord)
+	rec.scope = s
 	for !atClause(r) && r.peek().text != "<" {
 		s.operand(r, rec, true)
 		rec.NumOutputs++
@@ -75,14 +77,40 @@ func (b *builder) inst(r *reader) {
 	for !r.done() {
 		s.clause(r, rec)
 	}
-	if len(rec.forms) == 0 || rec.forms[len(rec.forms)-1].Guard != 0 && !slices.ContainsFunc(rec.operands, isLabel) {
-		rec.at.fail("%s needs a last form that has no guard", rec.Name)
-	}
+	rec.checkForms(rec.at, rec.forms)
 	rec.Operands, rec.Forms = extend(&b.Operands, rec.operands...), extend(&b.Forms, rec.forms...)
 	b.Insts, b.insts[rec.Name] = append(b.Insts, rec.Inst), rec
 	if rec.Traits&table.Manual == 0 {
 		b.plainRule(rec)
 	}
+}
+
+func (rec *record) checkForms(at position, forms []table.Form) {
+	if len(forms) == 0 || forms[len(forms)-1].Guard != 0 && !slices.ContainsFunc(rec.operands, isLabel) {
+		at.fail("%s needs a last form that has no guard", rec.Name)
+	}
+}
+
+// encode reads the forms that a record has in a second instruction set.
+func (b *builder) encode(r *reader) {
+	at, name := r.at, r.name()
+	rec := b.insts[name]
+	if rec == nil {
+		at.fail("no instruction is called %s", name)
+	}
+	in, s := b.Inst(rec.opcode), rec.scope
+	if in.Second.Len > 0 {
+		at.fail("%s already has a second encoding", name)
+	}
+	r.expect("needs")
+	s.demand(r, &in.SecondNeeds)
+	var forms []table.Form
+	for s.context = inForm; !r.done(); {
+		r.expect("form")
+		forms = append(forms, s.form(r, forms))
+	}
+	rec.checkForms(at, forms)
+	in.Second = extend(&b.Forms, forms...)
 }
 
 func isLabel(o table.Operand) bool { return o.Kind == labelKind }

@@ -117,6 +117,8 @@ func (s *scope) checkNumber(x *expr) {
 
 func (s *scope) number(x *expr) table.Term {
 	switch code, isCond := condNames[x.name]; {
+	case x.isCall && s.definitions[x.name] != nil:
+		return s.expand(s.definitions[x.name], x)
 	case x.isCall:
 		return s.call(x)
 	case x.name == "":

@@ -141,7 +141,7 @@ func (b *Builder) denseRun(ranges []keyRange) int {
 	}
 	for i, r := range ranges {
 		span := uint64(r.high - ranges[0].low)
-		if span >= maxTableEntries || i > best+maxLookahead {
+		if span >= cmp.Or(b.out.Target.MaxTableEntries, maxTableEntries) || i > best+maxLookahead {
 			break
 		}
 		if keys += uint64(r.high-r.low) + 1; span < keys*sparseness {

@@ -30,10 +30,13 @@ type TableStyle uint8
 
 // The styles.
 const (
-	InlineJumps TableStyle = iota // a jump for each entry, right after the terminator
-	Relative                      // in read-only data, four bytes from the table's start to each target
-	Absolute                      // in read-only data, each target's address
+	InlineJumps   TableStyle = iota // a jump for each entry, right after the terminator
+	InlineOffsets                   // there too, a byte or two for each entry: half the distance to its target
+	Relative                        // in read-only data, four bytes from the table's start to each target
+	Absolute                        // in read-only data, each target's address
 )
+
+func (s TableStyle) isInline() bool { return s <= InlineOffsets }
 
 // Target is what the engine needs to know about a processor.
 type Target struct {
@@ -42,6 +45,13 @@ type Target struct {
 	NewEncoder func(*Emitter) Encoder
 	Jump       mir.Opcode // its one operand is a label
 	Tables     TableStyle
+	WideTable  mir.Opcode // with InlineOffsets, replaces the terminator of a table whose entries have two bytes
+
+	// With Thumb, functions have odd addresses, and no pool may come before a predicated instruction, which is in an IT block.
+	Thumb bool
+
+	// Recode, if it is not nil, changes each word of four bytes.
+	Recode func(word uint32) uint32
 
 	MinAlign, Align uint8                           // log2: of any function, and of one that is not optimised for size
 	Pad             func(code []byte, n int) []byte // appends n bytes that do nothing
@@ -101,7 +111,7 @@ func (e *Emitter) Function(f *mir.Func, t *Target, s *table.Setting, names *obj.
 	e.labels, e.growth, e.current = append(e.labels[:0], make([]label, len(f.Blocks))...), 0, nil
 	e.pool.reset()
 	e.survey()
-	code := obj.Code{Global: ir.NoGlobal, Align: t.Align, Directives: t.Directives}
+	code := obj.Code{Global: ir.NoGlobal, Align: t.Align, Directives: t.Directives, Thumb: t.Thumb}
 	if f.OptSize {
 		code.Align = t.MinAlign
 	}
@@ -109,7 +119,9 @@ func (e *Emitter) Function(f *mir.Func, t *Target, s *table.Setting, names *obj.
 		code.Align = max(code.Align, f.Blocks[b].Align)
 		e.block(b, e.after(i))
 	}
-	e.flushPool(false)
+	if e.flushPool(false); len(e.pool.entries) > 0 {
+		code.Align = max(code.Align, poolAlign)
+	}
 	e.relax()
 	e.merge()
 	e.export(&code)
@@ -168,13 +180,17 @@ func (e *Emitter) branch(id mir.InstID, succs []mir.Edge, next mir.BlockID) []mi
 	return succs[1-taken:]
 }
 
-func (e *Emitter) jump(to int32) {
-	e.addBranch(e.Func.NewInst(e.target.Jump, 0, mir.Operand{Kind: mir.KindSucc}), to)
+func (e *Emitter) jump(to int32) { e.addBranch(e.newJump(), to) }
+
+func (e *Emitter) newJump() mir.InstID {
+	return e.Func.NewInst(e.target.Jump, 0, mir.Operand{Kind: mir.KindSucc})
 }
 
 // instruction emits one whose size does not depend on addresses.
 func (e *Emitter) instruction(id mir.InstID) {
-	e.makeRoom(0)
+	if !e.target.Thumb || e.Func.Insts[id].Pred == cond.Always {
+		e.makeRoom(0)
+	}
 	e.fixed(id)
 }
 

@@ -29,7 +29,11 @@ func (e *Emitter) load(id mir.InstID) []table.Form {
 			}
 		}
 	}
-	return table.In(t.Forms, record.Forms)
+	return t.FormsOf(record, e.env.Setting.Features)
+}
+
+func (e *Emitter) formsOf(op mir.Opcode) []table.Form {
+	return e.target.Table.FormsOf(e.target.Table.Inst(op), e.env.Setting.Features)
 }
 
 func (e *Emitter) chooseForm(forms []table.Form) *table.Form {
@@ -50,6 +54,9 @@ func (e *Emitter) encode(form *table.Form) {
 		bits := w.Bits
 		for _, field := range table.In(t.Fields, w.Fields) {
 			bits |= uint64(e.env.Eval(field.Term)) >> field.Low & (1<<field.Width - 1) << field.At
+		}
+		if w.Size == 4 && e.target.Recode != nil {
+			bits = uint64(e.target.Recode(uint32(bits)))
 		}
 		if w.Size != 0 {
 			e.AppendCode(bits, int(w.Size))

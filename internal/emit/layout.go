@@ -15,6 +15,8 @@ const (
 	padding
 	poolUser
 	poolWord
+	offsetTable
+	relay
 )
 
 // item is a thing whose size or content depends on addresses. It belongs at pos in the first pass's code.
@@ -25,12 +27,13 @@ type item struct {
 	pos, textPos int32
 	relocs       int32 // how many of the first pass's come before it
 	size         int32
+	start        int32 // its address, as of the last round
 	shift        int32 // the size of all items up to and with this one
 	inst         mir.InstID
-	label        int32 // that it refers to; for a pool word, its entry
+	label        int32 // that it refers to; for a pool word, its entry; for a table, its index
 }
 
-func (it *item) address() int64 { return int64(it.pos + it.shift - it.size) }
+func (it *item) address() int64 { return int64(it.start) }
 
 // label is a place in the first pass's code, after so many items and relocations.
 type label struct{ pos, items, relocs int32 }
@@ -48,6 +51,12 @@ func (e *Emitter) newLabel() int32 {
 func (e *Emitter) bind(l int32, show bool) {
 	e.labels[l] = label{int32(len(e.Code)), int32(len(e.items)), int32(len(e.relocs))}
 	if show {
+		e.showLabel(l)
+	}
+}
+
+func (e *Emitter) showLabel(l int32) {
+	if e.withText {
 		e.appendLabel(l)
 		e.AppendText(":\n")
 	}
@@ -70,8 +79,7 @@ func (e *Emitter) sizeOf(form *table.Form) int32 {
 }
 
 func (e *Emitter) addBranch(id mir.InstID, to int32) {
-	t := e.target.Table
-	forms := table.In(t.Forms, t.Inst(e.Func.Insts[id].Op).Forms)
+	forms := e.formsOf(e.Func.Insts[id].Op)
 	e.addItem(item{kind: branch, inst: id, label: to, size: e.sizeOf(&forms[0])}, e.sizeOf(&forms[len(forms)-1]))
 }
 
@@ -96,26 +104,28 @@ func (e *Emitter) relax() {
 		shift := int32(0)
 		for i := range e.items {
 			it := &e.items[i]
-			if it.kind == padding {
-				it.size = -(it.pos + shift) & (1<<it.align - 1)
+			if it.start = it.pos + shift; it.kind == padding {
+				it.size = -it.start & (1<<it.align - 1)
 			}
 			shift += it.size
 			it.shift = shift
 		}
-		changed = false
+		stretch := int64(1)
+		if changed = false; round >= exactRounds {
+			stretch = 2
+		}
 		for i := range e.items {
-			if it := &e.items[i]; it.kind == branch && e.grow(it, round) {
-				changed = true
+			switch it := &e.items[i]; {
+			case it.kind == branch, it.kind == relay && it.size != 0:
+				changed = e.grow(it, 1) || stretch > 1 && e.grow(it, stretch) || changed
+			case it.kind == offsetTable:
+				changed = e.growTable(i, stretch) || changed
 			}
 		}
 	}
 }
 
-func (e *Emitter) grow(it *item, round int) bool {
-	stretch := int64(1)
-	if round >= exactRounds {
-		stretch = 2
-	}
+func (e *Emitter) grow(it *item, stretch int64) bool {
 	forms, was := e.loadBranch(it, stretch), it.form
 	for int(it.form) < len(forms)-1 && !e.env.Holds(forms[it.form].Guard) {
 		it.form++
@@ -151,10 +161,18 @@ func (e *Emitter) merge() {
 		}
 		e.Code, e.Text = append(e.Code, code[done.pos:pos]...), append(e.Text, text[done.textPos:textPos]...)
 	}
+	lastTable := 0
 	for i := range e.items {
 		e.current = &e.items[i]
-		copyUpTo(e.current.pos, e.current.textPos)
-		e.writeItem(e.current)
+		switch copyUpTo(e.current.pos, e.current.textPos); e.current.kind {
+		case offsetTable:
+			lastTable = i
+			e.writeOffsetTable(i)
+		case relay:
+			e.writeRelay(lastTable, i)
+		default:
+			e.writeItem(e.current)
+		}
 		done = *e.current
 	}
 	copyUpTo(int32(len(code)), int32(len(text)))
@@ -168,7 +186,6 @@ func (e *Emitter) mark(name string) {
 }
 
 func (e *Emitter) writeItem(it *item) {
-	var form *table.Form
 	switch it.kind {
 	case padding:
 		if e.Code = e.target.Pad(e.Code, int(it.size)); e.withText {
@@ -176,16 +193,17 @@ func (e *Emitter) writeItem(it *item) {
 			e.AppendNumber(int64(it.align))
 			e.AppendText("\n")
 		}
-		return
 	case poolWord:
 		e.mark(e.target.DataMark)
 		e.writePoolWord(it)
-		return
 	case poolUser:
-		form = e.chooseForm(e.load(it.inst))
+		e.write(e.chooseForm(e.load(it.inst)))
 	default:
-		form = e.chooseForm(e.loadBranch(it, 1)[it.form:][:1])
+		e.write(e.chooseForm(e.loadBranch(it, 1)[it.form:][:1]))
 	}
+}
+
+func (e *Emitter) write(form *table.Form) {
 	e.mark(e.target.CodeMark)
 	if e.encode(form); e.withText {
 		e.print(form)

@@ -50,6 +50,9 @@ const (
 	barrierWindow = 700
 
 	poolAlign = 2
+
+	// maxThumbPool leaves the entries of a whole IT block within the shortest reach.
+	maxThumbPool = 896
 )
 
 // Pool returns the distance from the start of the instruction being written to an entry, which
@@ -96,7 +99,7 @@ func (e *Emitter) addPoolUser(id mir.InstID, size int32) {
 
 // makeRoom places the pool now if it could not wait for one more instruction and extra bytes.
 func (e *Emitter) makeRoom(extra int32) {
-	if e.pool.size != 0 && e.furthest()+extra+poolMargin > e.pool.deadline {
+	if e.pool.size != 0 && e.furthest()+extra+poolMargin > e.pool.deadline || e.target.Thumb && e.pool.size > maxThumbPool {
 		e.flushPool(true)
 	}
 }

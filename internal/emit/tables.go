@@ -5,7 +5,6 @@ import (
 
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/obj"
-	"github.com/llc-go/llc-go/internal/table"
 )
 
 // placedTable is a jump table that stands apart from the code.
@@ -13,6 +12,8 @@ type placedTable struct {
 	succs  []mir.Edge // of the block that jumps through it; nil if none does
 	offset int64
 	label  int32
+
+	relayLabels int32 // with InlineOffsets, the first of a label for each successor
 }
 
 // tableOf returns the jump table of a terminator, or 0.
@@ -46,7 +47,7 @@ func (e *Emitter) survey() {
 	e.labelled = append(e.labelled[:0], make([]bool, len(f.Blocks))...)
 	for i, b := range f.Order {
 		ref := tableOf(f, f.Terminator(b))
-		if ref != 0 && e.target.Tables != InlineJumps {
+		if ref != 0 && !e.target.Tables.isInline() {
 			e.tables[ref.Index()].succs = f.Succs(b)
 		}
 		for _, edge := range f.Succs(b) {
@@ -62,15 +63,18 @@ func (e *Emitter) survey() {
 }
 
 func (e *Emitter) tableJump(id mir.InstID, ref mir.Ref, succs []mir.Edge) {
-	if e.target.Tables != InlineJumps {
+	switch e.target.Tables {
+	case InlineJumps:
+		cases := e.casesOf(ref.Index())
+		e.makeRoom(int32(len(cases)) * e.sizeOf(&e.formsOf(e.target.Jump)[0]))
+		e.fixed(id)
+		for _, c := range cases {
+			e.jump(int32(succs[c].To))
+		}
+	case InlineOffsets:
+		e.addOffsetTable(id, ref.Index(), succs)
+	default:
 		e.instruction(id)
-		return
-	}
-	t, cases := e.target.Table, e.casesOf(ref.Index())
-	e.makeRoom(int32(len(cases)) * e.sizeOf(&table.In(t.Forms, t.Inst(e.target.Jump).Forms)[0]))
-	e.fixed(id)
-	for _, c := range cases {
-		e.jump(int32(succs[c].To))
 	}
 }
 
@@ -78,7 +82,7 @@ func (e *Emitter) writeTables(code *obj.Code) {
 	machine, size := e.target.Object, e.entrySize()
 	e.Code, e.Text = e.Code[:0], e.Text[:0]
 	for i, t := range e.tables {
-		if e.withText && e.target.Tables != InlineJumps {
+		if e.withText && !e.target.Tables.isInline() {
 			e.appendLabel(t.label)
 			e.AppendText(":\n")
 		}

@@ -45,17 +45,21 @@ func newModuleNames() *moduleNames {
 	return &moduleNames{Names: obj.NewNames(m), module: m}
 }
 
-// build makes a function that runs an instance and returns.
-func (t *target) build(in *instance) *mir.Func {
-	f := &t.names.function
-	f.Reset(&t.Machine)
-	f.Externs, f.Literals = append(f.Externs, "symbol"), append(f.Literals, in.literals...)
-	var ops []mir.Operand
+func (in *instance) machineOperands() (ops []mir.Operand) {
 	for i, o := range in.operands {
 		if o.Place >= 0 {
 			ops = append(ops, in.ops[i])
 		}
 	}
+	return ops
+}
+
+// build makes a function that runs an instance and returns.
+func (t *target) build(in *instance) *mir.Func {
+	f := &t.names.function
+	f.Reset(&t.Machine)
+	f.Externs, f.Literals = append(f.Externs, "symbol"), append(f.Literals, in.literals...)
+	ops := in.machineOperands()
 	add := func(b mir.BlockID, op mir.Opcode, ops ...mir.Operand) *mir.Inst {
 		id := f.NewInst(op, 0, ops...)
 		f.Insert(b, 0, id)
@@ -94,7 +98,16 @@ func (t *target) emit(in *instance, asText bool, index int) obj.Code {
 	if asText {
 		names = t.names.Names
 	}
-	return t.names.emitter.Function(t.build(in), &t.Emit, &t.setting, names, index)
+	f := t.build(in)
+	if t.Finish != nil {
+		t.Finish(f)
+		for i := range f.Insts { // a run compares the flags, so they are not dead
+			if inst := &f.Insts[i]; !in.loose {
+				inst.Props = inst.Props&^mir.WritesFlags | t.Machine.Descs[inst.Op].Props
+			}
+		}
+	}
+	return t.names.emitter.Function(f, &t.Emit, &t.setting, names, index)
 }
 
 // describe returns the first lines of an instance's text.
@@ -107,10 +120,10 @@ func (t *target) describe(in *instance) string {
 func (t *target) formOf(in *instance) int {
 	t.emit(in, false, 0)
 	f := &t.names.function
-	var ops []mir.Operand
+	ops := in.machineOperands() // should the last pass have replaced it
 	for i := len(f.Insts) - 1; i > 0; i-- {
 		if f.Insts[i].Op == in.opcode {
-			ops = f.Ops(&f.Insts[i])
+			ops, t.names.emitter.Inst = f.Ops(&f.Insts[i]), &f.Insts[i]
 		}
 	}
 	env := table.Env{Terms: t.Table.Terms, Setting: &t.setting, Machine: &table.MachineEnv{Encoder: t.Emit.NewEncoder(&t.names.emitter)}}
@@ -135,7 +148,7 @@ func (c *chooser) instances(r *record, accept func(*instance) bool) []int {
 	counts, enough := make([]int, len(r.forms)), *perForm
 	shadowed := false
 	for i, form := range r.forms {
-		if shadowed || c.isFalse(form.Guard) || i >= len(r.forms)-c.farForms[r.Name] {
+		if shadowed || c.isFalse(form.Guard) || i >= len(r.forms)-c.farForms[r.Name] || c.toRun && i+1 == c.stackForms[r.Name] {
 			counts[i] = skipped
 		}
 		shadowed = shadowed || c.isConstant(c.Table.Terms[form.Guard]) && !c.isFalse(form.Guard)

@@ -24,7 +24,7 @@ func TestEncodings(t *testing.T) {
 			target := p.open(t, config)
 			var instances []*instance
 			for _, r := range target.records() {
-				if !r.Needs.MetBy(target.Features) {
+				if !r.Needs.MetBy(target.Features) || r.Name == p.prefix {
 					continue
 				}
 				counts := target.chooser(r, false).instances(r, func(in *instance) bool {
@@ -42,7 +42,7 @@ func TestEncodings(t *testing.T) {
 		}
 		records := p.open(t, p.configs[0]).records()
 		for _, r := range records {
-			if !reached[r.String()] {
+			if !reached[r.String()] && !p.leavesToOther(t, r) {
 				t.Errorf("%s: no configuration has its features", r)
 			}
 		}
@@ -52,6 +52,15 @@ func TestEncodings(t *testing.T) {
 			}
 		}
 		t.Logf("%d forms of %d records", len(reached)-len(records), len(records))
+	})
+}
+
+// leavesToOther reports whether a record belongs to another instruction set with the same table.
+func (p *processor) leavesToOther(t *testing.T, r *record) bool {
+	own := p.open(t, p.configs[0]).Table
+	return slices.ContainsFunc(processors, func(other processor) bool {
+		target := other.open(t, other.configs[0])
+		return target.Table == own && r.Needs.MetBy(target.Features)
 	})
 }
 

@@ -20,6 +20,7 @@ type instance struct {
 	sources  []source
 	pred     cond.Code
 	literals []mir.Literal
+	loose    bool   // the last pass may find that the flags are dead after it
 	layout   layout // if it has a label
 }
 
@@ -55,7 +56,7 @@ func oneOf[T any](c *chooser, all ...T) T { return all[c.IntN(len(all))] }
 // instance returns operands that the record allows, or nil if this try found none.
 func (c *chooser) instance(r *record) *instance {
 	in := &instance{record: r, ops: make([]mir.Operand, len(r.operands)), sources: make([]source, len(r.operands))}
-	c.few = c.IntN(4) == 0
+	c.few, in.loose = c.IntN(4) == 0, !c.toRun && c.Finish != nil && c.IntN(2) == 0
 	env := table.Env{Terms: c.Table.Terms, Setting: &c.setting}
 	for i := range r.operands {
 		if !c.operand(in, i, r.operands[i].Kind) {
@@ -195,12 +196,15 @@ func (c *chooser) mode(in *instance, i int, k *table.Kind) bool {
 	for try := range triesForOperand + 2 {
 		g.Reset()
 		v := c.expression(t, c.IntN(4), k.Ops)
-		if try >= triesForOperand { // it takes only a slot or only a symbol
+		if try == 0 && !c.toRun && c.Finish != nil && c.IntN(4) == 0 { // Thumb has forms for the stack pointer
+			v = g.WithConst(dag.Add, g.Make(&dag.SDNode{Op: dag.Slot, Type: t, Ref: slot}), 4*c.Int64N(nearOffset/4))
+		} else if try >= triesForOperand { // it takes only a slot or only a symbol
 			leaf := dag.SDNode{Op: dag.Symbol, Type: t, Ref: symbol}
 			if try == triesForOperand {
 				leaf = dag.SDNode{Op: dag.Slot, Type: t, Ref: slot}
 			}
-			v = g.WithConst(dag.Add, g.Make(&leaf), c.Int64N(2*nearOffset+1)-nearOffset)
+			reach := max(nearOffset, c.slotReach>>c.IntN(5))
+			v = g.WithConst(dag.Add, g.Make(&leaf), c.Int64N(2*reach+1)-reach)
 		}
 		g.Roots = append(g.Roots, v)
 		if g.Count(); len(k.Ops) > 0 && !slices.Contains(k.Ops, g.At(v).Op) {
@@ -220,6 +224,9 @@ func (c *chooser) mode(in *instance, i int, k *table.Kind) bool {
 		if op := &in.ops[i]; op.Ref == slot { // the frame stage gives it a base register
 			op.Ref, op.Reg = 0, c.register(s.class[0])
 			s.nodes[slices.IndexFunc(s.nodes, func(n dag.SDNode) bool { return n.Op == dag.Slot })] = dag.SDNode{Op: dag.Reg, Type: t, Imm: int64(op.Reg)}
+			if !c.toRun && c.IntN(2) == 0 {
+				op.Reg = c.StackPointer
+			}
 		}
 		return true
 	}

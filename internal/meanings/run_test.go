@@ -1,6 +1,7 @@
 package meanings
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -105,7 +106,7 @@ func (p *processor) runner(t *testing.T) (command []string) {
 		command = []string{testtool.Need(t, p.emulator.program, p.emulator.debianPackage), "-cpu", p.emulated}
 	}
 	path, compiler := filepath.Join(t.TempDir(), "run"), testtool.Need(t, p.compiler.program, p.compiler.debianPackage)
-	run(t, exec.Command(compiler, "-O1", "-static", "-o", path, "testdata/run.c", "testdata/"+p.name+".s"), nil)
+	run(t, exec.Command(compiler, "-O1", "-static", "-o", path, "testdata/run.c", "testdata/"+cmp.Or(p.runsOn, p.name)+".s"), nil)
 	return append(command, path)
 }
 

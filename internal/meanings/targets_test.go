@@ -19,6 +19,7 @@ import (
 // processor is what these tests need to know about a target, beyond its table.
 type processor struct {
 	name   string // testdata/NAME.s is its half of the runner
+	runsOn string // the name in that path, if it is another's
 	family func(isel.Config) (*isel.Family, error)
 
 	// The first has every feature, and is run. The others reach more records and forms. llvm-mc
@@ -35,11 +36,14 @@ type processor struct {
 	inverted int64         // the flags that the status register holds inverted
 	lastTest cond.Code     // its conditions go from EQ to this
 
-	link string   // a register that the runner needs
-	tied []string // records whose hinted input the frame stage puts in the output's register
+	prefix string   // a record that cannot stand alone, and is tested where the last pass adds it
+	link   string   // a register that the runner needs
+	tied   []string // records whose hinted input the frame stage puts in the output's register
 
 	boxesFloats bool                 // the rest of an f32's register must be ones
 	farForms    map[string]int       // how many of a branch's last forms go further than any function that is built here
+	stackForms  map[string]int       // the number, from 1, of a form that names the stack pointer, and so is not run
+	slotReach   int64                // how far from its base a slot's address can be, if further than nearOffset
 	isSplit     func(*instance) bool // whether the frame stage would have replaced it
 }
 
@@ -60,10 +64,18 @@ var processors = []processor{
 		},
 		host: "arm", compiler: tool{"arm-linux-gnueabihf-gcc", "gcc-arm-linux-gnueabihf"}, emulator: tool{"qemu-arm", "qemu-user"}, emulated: "max",
 		stride: 4, flags: map[int64]int{dag.FlagV: 28, dag.FlagC: 29, dag.FlagZ: 30, dag.FlagN: 31}, inverted: dag.FlagC, lastTest: cond.VC,
-		link: "lr",
-		isSplit: func(in *instance) bool { // an indexed store of its own base
-			return in.Props&mir.MayStore != 0 && in.NumOutputs == 1 && in.ops[0].Reg == in.ops[1].Reg
+		link:    "lr",
+		isSplit: storesOwnBase,
+	},
+	{
+		name: "thumb2", runsOn: "arm", family: arm.New,
+		configs: []isel.Config{
+			{Arch: "thumbv7", Environment: "gnueabihf", CPU: "cortex-a15"}, {Arch: "thumbv7", Environment: "gnueabihf", CPU: "cortex-a15", PIC: true},
 		},
+		host: "arm", compiler: tool{"arm-linux-gnueabihf-gcc", "gcc-arm-linux-gnueabihf"}, emulator: tool{"qemu-arm", "qemu-user"}, emulated: "max",
+		stride: 4, flags: map[int64]int{dag.FlagV: 28, dag.FlagC: 29, dag.FlagZ: 30, dag.FlagN: 31}, inverted: dag.FlagC, lastTest: cond.VC,
+		link: "lr", prefix: "IT", isSplit: storesOwnBase, farForms: map[string]int{"BCC": 1},
+		stackForms: map[string]int{"ADDRESS": 2, "LDR": 2, "STR": 2}, slotReach: 4095,
 	},
 	{
 		name: "riscv64", family: riscv.New,
@@ -76,6 +88,11 @@ var processors = []processor{
 		misemulated: "CTZW", // QEMU 7.2 goes on into the upper half, where the ISA gives 32
 		stride:      8, lastTest: cond.ULE, link: "ra", boxesFloats: true, farForms: map[string]int{"J": 1, "BRANCH32": 2, "BRANCH64": 2},
 	},
+}
+
+// storesOwnBase reports whether an instance is an indexed store of its own base.
+func storesOwnBase(in *instance) bool {
+	return in.Props&mir.MayStore != 0 && in.NumOutputs == 1 && in.ops[0].Reg == in.ops[1].Reg
 }
 
 func (p *processor) isHost() bool { return p.host == runtime.GOARCH && runtime.GOOS == "linux" }
@@ -141,7 +158,7 @@ func (t *target) records() []*record {
 
 func (t *target) record(op mir.Opcode) *record {
 	in := t.Table.Inst(op)
-	return &record{in, op, table.In(t.Table.Operands, in.Operands), table.In(t.Table.Forms, in.Forms)}
+	return &record{in, op, table.In(t.Table.Operands, in.Operands), t.Table.FormsOf(in, t.Features)}
 }
 
 func (r *record) outputs() []table.Operand { return r.operands[:r.NumOutputs] }

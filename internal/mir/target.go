@@ -56,6 +56,9 @@ type Target struct {
 	// a branch. It is 0 if the target has no predication.
 	MaxPredicated int
 
+	// MaxTableEntries is the longest jump table, or 0 if the target sets no limit.
+	MaxTableEntries uint64
+
 	// LoopAlign is log2 of the alignment that pays at the top of a hot inner loop, or 0.
 	LoopAlign uint8
 }

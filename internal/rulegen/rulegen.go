@@ -17,10 +17,16 @@ import (
 var Sources = map[string][]string{
 	"dag/combine":  {"dag/combine/*.rules"},
 	"dag/legalize": {"dag/legalize/*.rules"},
-	"isel/arm":     {"isel/arm/operands.rules", "isel/arm/insts*.rules", "isel/arm/select*.rules"},
-	"isel/riscv":   {"isel/riscv/operands.rules", "isel/riscv/insts*.rules", "isel/riscv/select*.rules"},
-	"isel/x86":     {"isel/x86/operands.rules", "isel/x86/insts*.rules", "isel/x86/select*.rules"},
+	"isel/arm": {
+		"isel/arm/operands.rules", "isel/arm/insts*.rules", "isel/thumb2/insts.rules", "isel/thumb2/encode*.rules",
+		"isel/arm/select*.rules", "isel/thumb2/select.rules",
+	},
+	"isel/riscv": {"isel/riscv/operands.rules", "isel/riscv/insts*.rules", "isel/riscv/select*.rules"},
+	"isel/x86":   {"isel/x86/operands.rules", "isel/x86/insts*.rules", "isel/x86/select*.rules"},
 }
+
+// sharers has, for a package with a table, another whose code needs the names of its opcodes.
+var sharers = map[string]string{"isel/arm": "isel/thumb2"}
 
 // Generate returns the generated files of the package in dir, by their paths from root.
 func Generate(root, dir string) (map[string][]byte, error) {
@@ -46,6 +52,9 @@ func Generate(root, dir string) (map[string][]byte, error) {
 	generated := map[string][]byte{dir + "/rules.bin": t.Marshal()}
 	if len(t.Insts) > 0 {
 		generated[dir+"/opcodes.go"], err = constants(filepath.Base(dir), t)
+	}
+	if sharer := sharers[dir]; sharer != "" && err == nil {
+		generated[sharer+"/opcodes.go"], err = constants(filepath.Base(sharer), t)
 	}
 	return generated, err
 }

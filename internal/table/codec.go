@@ -147,6 +147,8 @@ func (c *codec) inst(in *Inst) {
 	number(c, &in.Effect, &in.Where)
 	c.span(&in.Operands)
 	c.span(&in.Forms)
+	c.span(&in.Second)
+	number(c, &in.SecondNeeds.With, &in.SecondNeeds.Without)
 }
 
 func (c *codec) operand(o *Operand) {

@@ -83,6 +83,8 @@ const (
 	Inverse
 	ArmImm
 	ArmImmPart
+	ThumbImm
+	ThumbImmPart
 	VfpImm
 	NumFuncs
 )
@@ -107,7 +109,8 @@ var FuncInfo = [NumFuncs]struct {
 	Invert: {"invert", 1}, Swap: {"swap", 1}, IsSigned: {"is_signed", 1}, IsEquality: {"is_equality", 1},
 	ToUnsigned: {"unsigned", 1}, FloatSwap: {"fswap", 1},
 	UDivShift: {"udiv_shift", 3}, SDivShift: {"sdiv_shift", 2}, Magic: {"magic", 2}, Inverse: {"inverse", 1},
-	ArmImm: {"arm_imm", 1}, ArmImmPart: {"arm_imm_part", 1}, VfpImm: {"vfp_imm", 2},
+	ArmImm: {"arm_imm", 1}, ArmImmPart: {"arm_imm_part", 1},
+	ThumbImm: {"thumb_imm", 1}, ThumbImmPart: {"thumb_imm_part", 1}, VfpImm: {"vfp_imm", 2},
 }
 
 // Setting is what rules can know about the compilation.
@@ -180,12 +183,18 @@ func (e *Env) Eval(id TermID) int64 {
 }
 
 func (e *Env) direct(t *Term) int64 {
-	m := e.Machine
-	for i, arg := range In(e.Terms, t.Args) {
-		if arg.Kind == Read {
-			m.args[i] = *m.Operands[arg.Slot]
+	m, args := e.Machine, In(e.Terms, t.Args)
+	var numbers [MaxDirectiveArgs]int64 // first, since a directive among them overwrites m.args
+	for i := range args {
+		if args[i].Kind != Read {
+			numbers[i] = e.Eval(TermID(t.Args.Start) + TermID(i))
+		}
+	}
+	for i := range args {
+		if args[i].Kind == Read {
+			m.args[i] = *m.Operands[args[i].Slot]
 		} else {
-			m.args[i] = mir.ImmOf(e.Eval(TermID(t.Args.Start) + TermID(i)))
+			m.args[i] = mir.ImmOf(numbers[i])
 		}
 	}
 	return m.Encoder.Directive(int(t.Code), &m.args)
@@ -335,6 +344,10 @@ func Apply(f Func, x, y, z int64) int64 {
 		return int64(inverse(ux))
 	case ArmImm:
 		return truth(EncodeArmImm(uint32(x)) >= 0)
+	case ThumbImm:
+		return truth(EncodeThumbImm(uint32(x)) >= 0)
+	case ThumbImmPart:
+		return int64(int32(thumbImmPart(uint32(x))))
 	case ArmImmPart:
 		return int64(int32(armImmPart(uint32(x))))
 	}

@@ -32,6 +32,7 @@ func TestApply(t *testing.T) {
 		UDivShift: {{10, 32, 32, 3}, {7, 32, 32, -1}, {10, 64, 64, 3}}, SDivShift: {{7, 32, 2}, {7, 64, 1}},
 		Magic: {{10, 67, -0x3333333333333333}, {0, 5, 0}}, Inverse: {{3, -0x5555555555555555}},
 		ArmImm: {{-0x1000000, 1}, {0x101, 0}}, ArmImmPart: {{0x101, 1}, {0xff, 0}},
+		ThumbImm: {{0x1fe, 1}, {0xf000000f, 0}}, ThumbImmPart: {{0x202, 2}, {0x1fe, 0}, {0x10101, 0}},
 		VfpImm: {{0x3f800000, 32, 0x70}, {0, 32, -1}},
 	}
 	edges := []int64{0, 1, -1, 63, 64, 65, 128, 129, least, math.MaxInt64}

@@ -75,6 +75,34 @@ func armImmPart(v uint32) uint32 {
 	return 0
 }
 
+// EncodeThumbImm returns the 12 bits for v as one of Thumb's modified immediates, or -1.
+// That is a byte shifted left by up to 24, or repeated in every byte or every other.
+func EncodeThumbImm(v uint32) int64 {
+	low, second := v&0xff, v>>8&0xff
+	switch shift := bits.Len32(v) - 8; {
+	case shift <= 0:
+		return int64(v)
+	case bits.TrailingZeros32(v) >= shift:
+		return int64(32-shift)<<7 | int64(v>>shift&0x7f)
+	case v == low*0x00010001:
+		return int64(0x100 | low)
+	case v == second*0x01000100:
+		return int64(0x200 | second)
+	case v == low*0x01010101:
+		return int64(0x300 | low)
+	}
+	return -1
+}
+
+// thumbImmPart returns the eight bits of v from its lowest one up, if v is no Thumb immediate but the rest is; or else 0.
+func thumbImmPart(v uint32) uint32 {
+	part := v & (v & -v * 0xff)
+	if EncodeThumbImm(v) >= 0 || EncodeThumbImm(v^part) < 0 {
+		return 0
+	}
+	return part
+}
+
 // encodeVfpImm returns the byte from which VMOV makes the float with the bits v, or -1.
 // Such a float has four bits of fraction, and an exponent from -3 to 4.
 func encodeVfpImm(v uint64, width int64) int64 {

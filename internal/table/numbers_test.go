@@ -110,3 +110,30 @@ func TestVfpImmediates(t *testing.T) {
 		}
 	}
 }
+
+// TestThumbImmediates compares with the manual's expansion of all 12-bit fields.
+func TestThumbImmediates(t *testing.T) {
+	encodings := map[uint32]int64{}
+	for field := int64(0xfff); field >= 0; field-- {
+		v := bits.RotateLeft32(uint32(0x80|field&0x7f), -int(field>>7))
+		if field < 0x400 {
+			v = uint32(field&0xff) * [...]uint32{1, 0x00010001, 0x01000100, 0x01010101}[field>>8]
+		}
+		encodings[v] = field
+	}
+	for v := range encodings {
+		for bit := range 33 {
+			near := v ^ 1<<bit
+			want, ok := encodings[near]
+			if !ok {
+				want = -1
+			}
+			if got := EncodeThumbImm(near); got != want {
+				t.Fatalf("%#x is encoded as %#x, want %#x", near, got, want)
+			}
+			if part := thumbImmPart(near); part != 0 && (ok || encodings[part] == 0 || encodings[near-part] == 0 || part&^near != 0) {
+				t.Fatalf("%#x has the part %#x", near, part)
+			}
+		}
+	}
+}

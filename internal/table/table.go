@@ -153,6 +153,18 @@ type Inst struct {
 	Effect     TermID // its meaning, if that is a new state of memory
 	Where      TermID
 	Forms      Span
+
+	// Second has the forms of another instruction set, which replace Forms where SecondNeeds are met.
+	Second      Span
+	SecondNeeds Demand
+}
+
+// FormsOf returns the forms that a record has on a processor.
+func (t *Table) FormsOf(in *Inst, f Features) []Form {
+	if in.Second.Len > 0 && in.SecondNeeds.MetBy(f) {
+		return In(t.Forms, in.Second)
+	}
+	return In(t.Forms, in.Forms)
 }
 
 // NodeKind returns the operation of a node that stands for the instruction.

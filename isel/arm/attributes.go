@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/llc-go/llc-go/internal/obj"
+	"github.com/llc-go/llc-go/isel/thumb2"
 )
 
 // The tags of the build attributes, from the addenda to the ABI.
@@ -32,6 +33,8 @@ const (
 )
 
 const (
+	archV7, archV7EM = 10, 13
+
 	sectionAttributes = elf.SHT_LOPROC + 3
 	flagEABI5         = 5 << 24
 )
@@ -68,10 +71,16 @@ func floatUnitOf(on map[string]bool) floatUnit {
 // directives lets an assembler take the instructions of a function with those features.
 func directives(on map[string]bool) string {
 	text := "\t.arm"
+	if on["thumb-mode"] {
+		text = "\t.thumb"
+	}
+	if on["mclass"] && on["dsp"] {
+		text = "\t.arch\tarmv7e-m\n" + text
+	}
 	if u := floatUnitOf(on); u.name != "" {
 		text += "\n\t.fpu\t" + u.name
 	}
-	if on["hwdiv-arm"] {
+	if on["hwdiv-arm"] || on["hwdiv"] && !on["mclass"] && !on["rclass"] {
 		text += "\n\t.arch_extension\tidiv"
 	}
 	return text
@@ -86,14 +95,22 @@ func flag(b bool) byte {
 
 // objectMachine describes the objects of a module whose command line gives those features.
 func objectMachine(on map[string]bool, hardFloat, pic bool) obj.Machine {
-	unit, profile := floatUnitOf(on), byte('A')
-	if on["rclass"] {
-		profile = 'R'
+	unit, name, arch, profile, padding := floatUnitOf(on), "armv7-a", byte(archV7), byte('A'), nop
+	switch {
+	case on["mclass"] && on["dsp"]:
+		name, arch, profile = "armv7e-m", archV7EM, 'M'
+	case on["mclass"]:
+		name, profile = "armv7-m", 'M'
+	case on["rclass"]:
+		name, profile = "armv7-r", 'R'
 	}
-	preamble := fmt.Sprintf("\t.syntax\tunified\n\t.arch\tarmv7-%c", profile|' ')
+	preamble := "\t.syntax\tunified\n\t.arch\t" + name
+	if on["thumb-mode"] {
+		preamble, padding = preamble+"\n\t.thumb", thumb2.Nop
+	}
 	var attributes []byte
 	for _, a := range [][2]byte{
-		{tagArch, 10}, {tagProfile, profile}, {tagARM, 1}, {tagThumb, 2}, {tagFPArch, unit.arch}, {tagSIMDArch, unit.simd},
+		{tagArch, arch}, {tagProfile, profile}, {tagARM, flag(!on["mclass"])}, {tagThumb, 2}, {tagFPArch, unit.arch}, {tagSIMDArch, unit.simd},
 		{tagR9Use, 3 * flag(on["reserve-r9"])}, {tagDataAddressing, flag(pic)}, {tagConstAddressing, flag(pic)}, {tagGOTUse, 1 + flag(pic)},
 		{tagDenormals, 1}, {tagNumberModel, 3}, {tagAlignNeeded, 1}, {tagAlignPreserved, 1},
 		{tagHardFPUse, flag(unit.name != "" && !on["fp64"])}, {tagVFPArguments, flag(hardFloat)},
@@ -108,7 +125,7 @@ func objectMachine(on map[string]bool, hardFloat, pic bool) obj.Machine {
 	file := append(binary.LittleEndian.AppendUint32([]byte{tagFile}, uint32(5+len(attributes))), attributes...)
 	section := append(binary.LittleEndian.AppendUint32([]byte{'A'}, uint32(4+len(vendor)+len(file))), vendor...)
 	return obj.Machine{
-		ELF: elf.EM_ARM, Flags: flagEABI5, PointerSize: 4, Nop: []byte(nop), TypePrefix: '%',
+		ELF: elf.EM_ARM, Flags: flagEABI5, PointerSize: 4, Nop: []byte(padding), TypePrefix: '%',
 		Abs32: uint32(elf.R_ARM_ABS32), Rel32: uint32(elf.R_ARM_REL32),
 		Preamble: preamble, Attributes: append(section, file...), AttributesName: ".ARM.attributes", AttributesType: sectionAttributes,
 	}

@@ -21,18 +21,23 @@ var conditions = [cond.NumCodes]struct {
 	cond.SGT: {12, "gt"}, cond.SLE: {13, "le"}, cond.Always: {14, ""},
 }
 
-// pcAhead is how far past the start of an instruction the PC reads.
-const pcAhead = 8
-
 const nop = "\x00\xf0\x20\xe3"
 
-type encoder struct{ printer }
+type encoder struct {
+	printer
+	pcAhead int32 // how far past the start of an instruction the PC reads
+}
 
-func newEncoder(e *emit.Emitter) emit.Encoder { return encoder{printer{e}} }
+func (s instructionSet) newEncoder(e *emit.Emitter) emit.Encoder {
+	if s.thumb {
+		return &encoder{printer{e}, 4}
+	}
+	return &encoder{printer{e}, 8}
+}
 
 func number(r mir.Reg) int64 { return int64(r - r0) }
 
-func (e encoder) Directive(id int, args *[table.MaxDirectiveArgs]mir.Operand) int64 {
+func (e *encoder) Directive(id int, args *[table.MaxDirectiveArgs]mir.Operand) int64 {
 	a := &args[0]
 	switch id {
 	case directivePred:
@@ -64,15 +69,19 @@ func (e encoder) Directive(id int, args *[table.MaxDirectiveArgs]mir.Operand) in
 	case directivePoolConstant:
 		return e.pool(emit.PoolEntry{Bits: uint64(a.Imm), Size: int32(args[1].Imm)}, addrmode.ReachAM5)
 	}
-	entry := emit.PoolEntry{Bits: uint64(a.Imm), Size: 4, Ref: a.Ref, Reloc: uint32(elf.R_ARM_REL32), Anchor: 4 + pcAhead}
+	entry := emit.PoolEntry{Bits: uint64(a.Imm), Size: 4, Ref: a.Ref, Reloc: uint32(elf.R_ARM_REL32), Anchor: int32(args[1].Imm) + e.pcAhead}
 	if id == directivePoolGot {
 		entry.Reloc, entry.Suffix = uint32(elf.R_ARM_GOT_PREL), "(GOT_PREL)"
+	}
+	if args[1].Imm == 2 { // a short load counts words in a byte
+		return e.pool(entry, addrmode.ReachAM5)
 	}
 	return e.pool(entry, addrmode.ReachAM2)
 }
 
-func (e encoder) pool(entry emit.PoolEntry, reach addrmode.Reach) int64 {
-	return e.Pool(entry, int32(reach.Max)+pcAhead) - pcAhead
+// pool returns the distance to an entry from the PC, which is rounded down to a word.
+func (e *encoder) pool(entry emit.PoolEntry, reach addrmode.Reach) int64 {
+	return (e.Pool(entry, int32(reach.Max)&^3+e.pcAhead) - int64(e.pcAhead) + 2) &^ 3
 }
 
 func shiftBits(r mir.Reg, s mir.Shift) int64 { return int64(s.Amount())<<7 | int64(s.Op()) | number(r) }

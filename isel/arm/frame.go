@@ -13,6 +13,7 @@ import (
 // the saved core registers, the saved doubles and the slots. The frame pointer points at its own
 // saved value, which lies just below the return address.
 type frames struct {
+	instructionSet
 	pointer  mir.Reg
 	reserved mir.Units // in every function
 }
@@ -49,6 +50,9 @@ func (t frames) Plan(f *mir.Func, p *frame.Plan) {
 	saved := p.Used &^ f.Reserved & (savedCore | unit(lr))
 	if f.Frame.FramePointer {
 		saved |= unit(t.pointer)
+	}
+	if t.thumb && f.Frame.Realign != 0 {
+		saved |= unit(r4)
 	}
 	// Beside other registers, saving the return address makes the pop a return.
 	if f.Frame.HasCalls || saved != 0 {
@@ -90,10 +94,10 @@ func (frames) Move(_ *mir.Func, in *mir.Inst, class mir.ClassID) {
 func (t frames) Finish(f *mir.Func, p *frame.Plan) {
 	s := savesOf(p)
 	if p.Optimize {
-		splitStoresOfBase(f)
+		t.splitStoresOfBase(f)
 	}
 	if len(f.Frame.Slots) > 0 {
-		bringInReach(f, p, mir.Units(s.core))
+		t.bringInReach(f, p, mir.Units(s.core))
 	}
 	t.prologue(frame.Entry(f), p, s)
 	for exit := range frame.Exits(f) {
@@ -110,23 +114,39 @@ func (t frames) prologue(at frame.Inserter, p *frame.Plan, s saves) {
 		at.Add(opPUSH, mir.ImmOf(s.core))
 	}
 	if f.FramePointer {
-		addConstant(at, t.pointer, sp, saves{core: s.core}.below(t.pointer))
+		t.addConstant(at, t.pointer, sp, saves{core: s.core}.below(t.pointer))
 	}
 	if s.doubles != 0 {
 		at.Add(opVPUSH, mir.ImmOf(s.doubles))
 	}
-	addConstant(at, sp, sp, -p.Adjust)
+	t.addConstant(at, sp, sp, -p.Adjust)
 	if f.Realign != 0 {
-		at.Add(opBFC, mir.DefOf(sp), mir.UseOf(sp), mir.ImmOf(0), mir.ImmOf(int64(f.Realign)))
+		temporary := t.inPlaceOfSP(r4)
+		t.addConstant(at, temporary, sp, 0)
+		at.Add(opBFC, mir.DefOf(temporary), mir.UseOf(temporary), mir.ImmOf(0), mir.ImmOf(int64(f.Realign)))
+		t.addConstant(at, sp, temporary, 0)
 	}
+}
+
+// inPlaceOfSP returns where to compute a new stack pointer. Thumb needs a spare register for that.
+func (t frames) inPlaceOfSP(spare mir.Reg) mir.Reg {
+	if t.thumb {
+		return spare
+	}
+	return sp
 }
 
 func (t frames) epilogue(at frame.Inserter, p *frame.Plan, s saves) {
 	f := at.Func
 	if f.Frame.Dynamic || f.Frame.Realign != 0 {
-		addConstant(at, sp, t.pointer, -s.below(t.pointer))
+		from, below := t.pointer, s.below(t.pointer)
+		if below != 0 {
+			from = t.inPlaceOfSP(lr)
+			t.addConstant(at, from, t.pointer, -below)
+		}
+		t.addConstant(at, sp, from, 0)
 	} else {
-		addConstant(at, sp, sp, p.Adjust)
+		t.addConstant(at, sp, sp, p.Adjust)
 	}
 	if s.doubles != 0 {
 		at.Add(opVPOP, mir.ImmOf(s.doubles))
@@ -141,5 +161,5 @@ func (t frames) epilogue(at frame.Inserter, p *frame.Plan, s saves) {
 	default:
 		at.Add(opPOP, mir.ImmOf(s.core))
 	}
-	addConstant(at, sp, sp, f.Frame.Pushed)
+	t.addConstant(at, sp, sp, f.Frame.Pushed)
 }

@@ -13,18 +13,18 @@ const (
 )
 
 // merge joins accesses of neighbouring words, and then each addition to a base with the last access from it.
-func merge(f *mir.Func) {
+func (s instructionSet) merge(f *mir.Func) {
 	for _, b := range f.Order {
 		hasAccess := false
 		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
 			if op := f.Insts[id].Op; op == opLDR || op == opSTR {
-				pairUp(f, id)
+				s.pairUp(f, id)
 			}
 			hasAccess = hasAccess || f.Insts[id].Props&(mir.MayLoad|mir.MayStore) != 0 && !f.Insts[id].Is(mir.IsCall)
 		}
 		for id := f.Blocks[b].First; id != 0 && hasAccess; id = f.Insts[id].Next {
 			if op := f.Insts[id].Op; op == opADD || op == opSUB || op == opADD2 {
-				foldStep(f, id)
+				s.foldStep(f, id)
 			}
 		}
 	}
@@ -37,15 +37,15 @@ func become(f *mir.Func, id mir.InstID, op mir.Opcode, operands ...mir.Operand) 
 	f.Operands = append(f.Operands, operands...)
 }
 
-func canPair(f *mir.Func, in *mir.Inst) bool {
+func (s instructionSet) canPair(f *mir.Func, in *mir.Inst) bool {
 	a := addressOf(f, in)
-	return in.Props&(mir.WordAligned|mir.SideEffects) == mir.WordAligned && a.Index == mir.NoReg && (a.Ref != 0 || reachPair.Has(a.Imm))
+	return in.Props&(mir.WordAligned|mir.SideEffects) == mir.WordAligned && a.Index == mir.NoReg && (a.Ref != 0 || s.pairReach().Has(a.Imm))
 }
 
 // pairUp joins a load with a later one, or a store with an earlier one, so that no value has to exist sooner than it does.
-func pairUp(f *mir.Func, id mir.InstID) {
+func (s instructionSet) pairUp(f *mir.Func, id mir.InstID) {
 	in := &f.Insts[id]
-	if !canPair(f, in) {
+	if !s.canPair(f, in) {
 		return
 	}
 	op, barrier := opLDRD, mir.MayStore|mir.SideEffects
@@ -59,7 +59,7 @@ func pairUp(f *mir.Func, id mir.InstID) {
 			at = f.Insts[at].Prev
 		}
 		other := &f.Insts[at]
-		if other.Op == in.Op && canPair(f, other) {
+		if other.Op == in.Op && s.canPair(f, other) {
 			low, high := f.Ops(in), f.Ops(other)
 			if low[1].Imm > high[1].Imm {
 				low, high = high, low
@@ -105,11 +105,11 @@ func nextMention(f *mir.Func, id mir.InstID, r mir.Reg) mir.InstID {
 
 // foldStep makes an addition part of an access, if those two are the last uses of its base nearby.
 // Should the base live on after all, a copy takes the addition's place.
-func foldStep(f *mir.Func, id mir.InstID) {
+func (s instructionSet) foldStep(f *mir.Func, id mir.InstID) {
 	in := &f.Insts[id]
 	ops := f.Ops(in)
 	sum, base, y := ops[0].Reg, ops[1].Reg, ops[2]
-	if y.Index != mir.NoReg || !base.IsVirtual() {
+	if y.Index != mir.NoReg || !base.IsVirtual() || s.thumb && (y.Kind != mir.KindImm || !addrmode.ReachThumbStep.Has(y.Imm)) {
 		return
 	}
 	step := mir.Operand{Kind: mir.KindAddress, Index: y.Reg, Shift: y.Shift, Imm: y.Imm}
@@ -118,7 +118,7 @@ func foldStep(f *mir.Func, id mir.InstID) {
 			step.Shift |= mir.Negate
 		}
 	}
-	if access := lastAccess(f, id, sum, base, step.Index); access != 0 && index(f, access, sum, base, step) {
+	if access := lastAccess(f, id, sum, base, step.Index); access != 0 && s.index(f, access, sum, base, step) {
 		f.Remove(id)
 	}
 }
@@ -156,14 +156,14 @@ func defines(f *mir.Func, id mir.InstID, r mir.Reg) bool {
 }
 
 // index has an access also compute sum = base + step, if its address is the base or that sum, and reports whether it did.
-func index(f *mir.Func, id mir.InstID, sum, base mir.Reg, step mir.Operand) bool {
+func (s instructionSet) index(f *mir.Func, id mir.InstID, sum, base mir.Reg, step mir.Operand) bool {
 	in := &f.Insts[id]
 	for _, forms := range indexedForms {
 		if forms.plain != in.Op {
 			continue
 		}
 		value, a, op := f.Ops(in)[0], *addressOf(f, in), forms.pre
-		if reach, _ := reachOf(in.Op); a.Reg != base || value.Reg == base || !reach.Has(step.Imm) ||
+		if reach, _ := s.reachOf(in.Op); a.Reg != base || value.Reg == base || !reach.Has(step.Imm) ||
 			reach != addrmode.ReachAM2 && step.Shift.Amount() != 0 {
 			return false
 		}
@@ -185,7 +185,7 @@ func index(f *mir.Func, id mir.InstID, sum, base mir.Reg, step mir.Operand) bool
 }
 
 // splitStoresOfBase undoes each indexed store whose value has come to share the register of its base.
-func splitStoresOfBase(f *mir.Func) {
+func (s instructionSet) splitStoresOfBase(f *mir.Func) {
 	for _, b := range f.Order {
 		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
 			in := &f.Insts[id]
@@ -194,14 +194,14 @@ func splitStoresOfBase(f *mir.Func) {
 			}
 			for _, forms := range indexedForms {
 				if op := f.Insts[id].Op; op == forms.pre || op == forms.post {
-					splitStore(f, id, forms.plain, op == forms.pre)
+					s.splitStore(f, id, forms.plain, op == forms.pre)
 				}
 			}
 		}
 	}
 }
 
-func splitStore(f *mir.Func, id mir.InstID, plain mir.Opcode, isPre bool) {
+func (s instructionSet) splitStore(f *mir.Func, id mir.InstID, plain mir.Opcode, isPre bool) {
 	in := f.Insts[id]
 	base, step := f.Ops(&in)[0].Reg, f.Ops(&in)[3]
 	after, address := frame.Inserter{Func: f, Block: in.Block, Before: in.Next}, mir.AddressOf(base, 0)
@@ -212,7 +212,7 @@ func splitStore(f *mir.Func, id mir.InstID, plain mir.Opcode, isPre bool) {
 	amount := mir.Operand{Kind: mir.KindShifted, Reg: step.Index, Shift: step.Shift &^ mir.Negate}
 	switch {
 	case step.Index == mir.NoReg:
-		addConstant(after, base, base, step.Imm)
+		s.addConstant(after, base, base, step.Imm)
 	case step.Shift&mir.Negate != 0:
 		after.Add(opSUB, mir.DefOf(base), mir.UseOf(base), amount)
 	default:

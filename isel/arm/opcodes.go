@@ -214,6 +214,12 @@ const (
 	opSMLATT
 	opUDIV
 	opSDIV
+	opADDW
+	opADDSP
+	opORN
+	opIT
+	opTBH
+	opCBZ
 )
 
 const (
@@ -237,9 +243,10 @@ const (
 )
 
 const (
-	featurePic table.Features = 1 << iota
+	featureThumb table.Features = 1 << iota
+	featurePic
 	featureDsp
-	featureHwdivArm
+	featureDivide
 	featureVfp3d16sp
 	featureVfp4d16sp
 	featureNeon
@@ -258,6 +265,8 @@ const (
 	directivePoolConstant
 	directivePoolSymbol
 	directivePoolGot
+	directiveLoose
+	directiveData
 )
 
 const (
@@ -272,4 +281,6 @@ const (
 	modifierFloat
 	modifierList
 	modifierDlist
+	modifierS
+	modifierThen
 )

@@ -8,63 +8,93 @@ import (
 	"github.com/llc-go/llc-go/internal/frame"
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/mopt"
+	"github.com/llc-go/llc-go/internal/table"
 )
 
 // addConstant adds the instructions that make d = base + k, with no other register. Each
-// step moves the same way, so the stack pointer never passes its goal.
-func addConstant(at frame.Inserter, d, base mir.Reg, k int64) {
+// step moves the same way, so the stack pointer never passes its goal. In Thumb, only SP can be added to SP.
+func (s instructionSet) addConstant(at frame.Inserter, d, base mir.Reg, k int64) {
 	k = int64(int32(k))
 	if k == 0 && d != base {
 		at.Add(opMOV, mir.DefOf(d), mir.UseOf(base))
 	}
-	op := opADD
+	op, sign := opADD, int64(1)
 	if k < 0 {
-		op, k = opSUB, -k
+		op, sign, k = opSUB, -1, -k
 	}
 	for ; k != 0; base = d {
 		step := k & (0xff << (bits.TrailingZeros64(uint64(k)) &^ 1))
-		at.Add(op, mir.DefOf(d), mir.UseOf(base), mir.ImmOf(int64(int32(step))))
+		if s.thumb && !s.isImmediate(k) && k&0xfff != 0 {
+			step = k & 0xfff
+		} else if s.thumb && s.isImmediate(k) {
+			step = k
+		}
+		switch {
+		case !s.thumb:
+			at.Add(op, mir.DefOf(d), mir.UseOf(base), mir.ImmOf(int64(int32(step))))
+		case d == sp && step&^508 == 0:
+			at.Add(opADDSP, mir.ImmOf(sign*step))
+		default:
+			at.Add(opADDRESS, mir.DefOf(d), mir.AddressOf(base, sign*step))
+		}
 		k -= step
 	}
 }
 
-// reachPair is the offsets of two words, which may take an instruction each.
-var reachPair = addrmode.Reach{Min: -2047, Max: 2047, Step: 1}
+func (s instructionSet) isImmediate(k int64) bool {
+	if s.thumb {
+		return table.EncodeThumbImm(uint32(k)) >= 0
+	}
+	return isImmediate(k)
+}
+
+// pairReach returns the offsets of two words, which on ARM may take an instruction each.
+func (s instructionSet) pairReach() addrmode.Reach {
+	if s.thumb {
+		return addrmode.ReachAM5
+	}
+	return addrmode.Reach{Min: -2047, Max: 2047, Step: 1}
+}
 
 // reachOf returns the offsets that the address of an instruction can have. That is its last operand.
-// Max is a mask, and Min its negation.
-func reachOf(op mir.Opcode) (addrmode.Reach, bool) {
+// Max and -Min are masks.
+func (s instructionSet) reachOf(op mir.Opcode) (addrmode.Reach, bool) {
+	words, halves := addrmode.ReachAM2, addrmode.ReachAM3
+	if s.thumb {
+		words, halves = addrmode.ReachThumb2, addrmode.ReachThumb2
+	}
 	switch op {
 	case opLDR, opLDRB, opSTR, opSTRB:
-		return addrmode.ReachAM2, true
+		return words, true
 	case opLDRH, opLDRSB, opLDRSH, opSTRH:
-		return addrmode.ReachAM3, true
+		return halves, true
 	case opVLDR32, opVLDR64, opVSTR32, opVSTR64:
 		return addrmode.ReachAM5, true
 	case opLDRD, opSTRD:
-		return reachPair, true
+		return s.pairReach(), true
 	}
 	return addrmode.Reach{}, false
 }
 
 func addressOf(f *mir.Func, in *mir.Inst) *mir.Operand { return &f.Ops(in)[in.NumOps-1] }
 
-func isOutOfReach(f *mir.Func, in *mir.Inst) bool {
+func (s instructionSet) isOutOfReach(f *mir.Func, in *mir.Inst) bool {
 	if in.Op == opADDRESS {
 		offset := addressOf(f, in).Imm
-		return offset != int64(int32(offset)) || !isImmediate(max(offset, -offset))
+		distance := max(offset, -offset)
+		return offset != int64(int32(offset)) || !s.isImmediate(distance) && (!s.thumb || distance > 0xfff)
 	}
-	reach, isAccess := reachOf(in.Op)
+	reach, isAccess := s.reachOf(in.Op)
 	return isAccess && !reach.Has(addressOf(f, in).Imm)
 }
 
 // bringInReach splits each frame offset that its instruction cannot encode. saved is what the prologue saves.
-func bringInReach(f *mir.Func, p *frame.Plan, saved mir.Units) {
+func (s instructionSet) bringInReach(f *mir.Func, p *frame.Plan, saved mir.Units) {
 	const core = 1<<16 - 1
 	usable, analysed := (f.Target.CallClobbers&^unit(lr)|saved)&core&^f.Reserved, false
 	for _, b := range f.Order {
 		id := f.Blocks[b].First
-		for id != 0 && !isOutOfReach(f, &f.Insts[id]) {
+		for id != 0 && !s.isOutOfReach(f, &f.Insts[id]) {
 			id = f.Insts[id].Next
 		}
 		if id == 0 {
@@ -77,8 +107,8 @@ func bringInReach(f *mir.Func, p *frame.Plan, saved mir.Units) {
 		live := p.Live.LiveOut(b)
 		for id = f.Blocks[b].Last; id != 0; {
 			previous := f.Insts[id].Prev
-			if live = mopt.LiveBefore(f, &f.Insts[id], live); isOutOfReach(f, &f.Insts[id]) {
-				splitOffset(frame.Inserter{Func: f, Block: b, Before: id}, usable&^live)
+			if live = mopt.LiveBefore(f, &f.Insts[id], live); s.isOutOfReach(f, &f.Insts[id]) {
+				s.splitOffset(frame.Inserter{Func: f, Block: b, Before: id}, usable&^live)
 			}
 			id = previous
 		}
@@ -86,12 +116,12 @@ func bringInReach(f *mir.Func, p *frame.Plan, saved mir.Units) {
 }
 
 // splitOffset moves most of an offset into one of the registers that are free ahead of its instruction.
-func splitOffset(at frame.Inserter, free mir.Units) {
+func (s instructionSet) splitOffset(at frame.Inserter, free mir.Units) {
 	f := at.Func
 	in := f.Insts[at.Before]
 	a := *addressOf(f, &in)
 	if in.Op == opADDRESS {
-		addConstant(at, f.Ops(&in)[0].Reg, a.Reg, a.Imm)
+		s.addConstant(at, f.Ops(&in)[0].Reg, a.Reg, a.Imm)
 		f.Remove(at.Before)
 		return
 	}
@@ -108,11 +138,11 @@ func splitOffset(at frame.Inserter, free mir.Units) {
 			a.Imm += 4
 		}
 	}
-	reach, _ := reachOf(in.Op)
-	near := max(a.Imm, -a.Imm) & reach.Max
+	reach, _ := s.reachOf(in.Op)
+	near := a.Imm & reach.Max
 	if a.Imm < 0 {
-		near = -near
+		near = -(-a.Imm & -reach.Min)
 	}
-	addConstant(at, scratch, a.Reg, a.Imm-near)
+	s.addConstant(at, scratch, a.Reg, a.Imm-near)
 	*addressOf(f, &in) = mir.AddressOf(scratch, near)
 }

@@ -10,6 +10,7 @@ import (
 const (
 	r0      mir.Reg = 1
 	r4              = r0 + 4
+	r8              = r0 + 8
 	r9              = r0 + 9
 	r11             = r0 + 11
 	r12             = r0 + 12
@@ -61,7 +62,11 @@ func appendRun(order []mir.Reg, first, end mir.Reg) []mir.Reg {
 }
 
 // registerFile returns the registers of a processor with 32 doubles, or else 16.
-func registerFile(d32 bool) mir.RegFile {
+func (s instructionSet) registerFile(d32 bool) mir.RegFile {
+	core := appendRun(append(appendRun(nil, r0, r4), r12, lr), r4, r12)
+	if s.thumb { // most short forms name only the low registers
+		core = appendRun(append(appendRun(nil, r0, r8), r12, lr), r8, r12)
+	}
 	// The upper doubles come first, since they take no room from singles.
 	var doubles []mir.Reg
 	if d32 {
@@ -70,7 +75,7 @@ func registerFile(d32 bool) mir.RegFile {
 	return mir.RegFile{
 		Regs: registers[:], CallClobbers: ^(savedCore | savedFloats | unit(sp) | unit(pc)),
 		Classes: []mir.Class{
-			classGpr: {Name: "gpr", Size: 4, Order: appendRun(append(appendRun(nil, r0, r4), r12, lr), r4, r12)},
+			classGpr: {Name: "gpr", Size: 4, Order: core},
 			classSpr: {Name: "spr", Bank: 1, Size: 4, Order: appendRun(nil, s0, d0)},
 			classDpr: {Name: "dpr", Bank: 2, Size: 8, Order: appendRun(doubles, d0, d16)},
 		},

@@ -1,4 +1,4 @@
-// Package arm is the target for ARMv7 in the ARM instruction set, with VFP and the AAPCS.
+// Package arm is the target for ARMv7 in the ARM and Thumb instruction sets, with VFP and the AAPCS.
 package arm
 
 import (
@@ -17,6 +17,7 @@ import (
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/table"
 	"github.com/llc-go/llc-go/isel"
+	"github.com/llc-go/llc-go/isel/thumb2"
 )
 
 //go:embed rules.bin
@@ -26,11 +27,11 @@ var rules = sync.OnceValue(func() *table.Table { return table.Load(compiledRules
 
 // New returns the ARM target.
 func New(c isel.Config) (*isel.Family, error) {
-	if _, known := architectures[c.Arch]; !known {
-		if strings.HasPrefix(c.Arch, "armeb") || strings.HasSuffix(c.Arch, "eb") {
+	if _, known := architectures[versionOf(c.Arch)]; !known {
+		if strings.HasPrefix(versionOf(c.Arch), "eb") || strings.HasSuffix(c.Arch, "eb") {
 			return nil, fmt.Errorf("the target %q is not supported: it is big-endian", c.Arch)
 		}
-		return nil, fmt.Errorf("the target %q is not supported: want armv7, armv7r or armv8", c.Arch)
+		return nil, fmt.Errorf("the target %q is not supported: want armv7, armv7r, armv8, the same with thumb for arm, thumbv7m or thumbv7em", c.Arch)
 	}
 	if !slices.Contains([]string{"", "aapcs", "aapcs-linux"}, c.ABI) {
 		return nil, fmt.Errorf("the ABI %q is not supported on ARM: want aapcs or aapcs-linux", c.ABI)
@@ -54,8 +55,11 @@ func New(c isel.Config) (*isel.Family, error) {
 	}, nil
 }
 
-// maxPredicated is where skipping instructions starts to cost more than a mispredicted branch.
-const maxPredicated = 5
+// maxPredicated is where skipping instructions starts to cost more than a mispredicted branch. Thumb stops at one IT block.
+const maxPredicated, maxThumbPredicated = 5, 4
+
+// instructionSet has the hooks that differ between ARM and Thumb.
+type instructionSet struct{ thumb bool }
 
 func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 	var floats dag.TypeSet
@@ -64,35 +68,50 @@ func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 			floats |= dag.SetF64
 		}
 	}
-	frames := frames{pointer: r11, reserved: unit(sp) | unit(pc)}
+	set := instructionSet{thumb: on["thumb-mode"]}
+	on["thumb"], on["divide"] = set.thumb, on["hwdiv-arm"] && !set.thumb || on["hwdiv"] && set.thumb
+	frames := frames{instructionSet: set, pointer: r11, reserved: unit(sp) | unit(pc)}
 	if on["reserve-r9"] {
 		frames.reserved |= unit(r9)
 	}
-	return &isel.Target{
+	t := &isel.Target{
 		Table: rules(), Features: isel.TableFeatures(rules(), on),
-		Machine: mir.Target{RegFile: registerFile(on["d32"] && on["vfp3sp"]), MaxPredicated: maxPredicated},
+		Machine: mir.Target{RegFile: set.registerFile(on["d32"] && on["vfp3sp"]), MaxPredicated: maxPredicated},
 		Build: build.Target{
 			Word: dag.I32, Legal: floats, Convention: aapcs{hardFloat, floats},
 			StackAlign: 3, VAListSize: 4, PIC: on["pic"], MaxInlineMoves: 4, Unaligned: !on["strict-align"],
-			FoldsAddress: foldsAddress, Routine: routine,
+			FoldsAddress: set.foldsAddress, Routine: routine,
 			TableOperand: func(_ *dag.Graph, _ mir.Ref, index dag.SDValue) dag.SDValue { return index },
 		},
 		Frame: frames,
 		Emit: emit.Target{
-			NewEncoder: newEncoder, Jump: opB, Tables: emit.InlineJumps, MinAlign: 2, Align: 2, Pad: pad,
+			NewEncoder: set.newEncoder, Jump: opB, Tables: emit.InlineJumps, MinAlign: 2, Align: 2, Pad: pad,
 			Directives: directives(on), CodeMark: "$a", DataMark: "$d",
 		},
-		AlignedFloats: true, AlignedAccesses: on["strict-align"], Mode: mode, Merge: merge,
+		AlignedFloats: true, AlignedAccesses: on["strict-align"], Mode: set.mode, Merge: set.merge,
 
 		Call: opBL, CallIndirect: opBLX, TailCall: opTAIL, TailCallIndirect: opTAILr, Return: opRET,
 		StackPointer: sp, FramePointer: frames.pointer,
 	}
+	if set.thumb {
+		thumb2.Describe(&t.Emit)
+		t.Finish, t.Machine.MaxPredicated, t.Machine.MaxTableEntries = thumb2.Finish, maxThumbPredicated, emit.MaxOffsetEntries
+	}
+	return t
 }
 
-func mode(i uint8, g *dag.Graph, v dag.SDValue) (addrmode.Operand, bool) {
+func (s instructionSet) mode(i uint8, g *dag.Graph, v dag.SDValue) (addrmode.Operand, bool) {
+	switch {
+	case !s.thumb:
+	case i == modeAm2, i == modeAm3:
+		return addrmode.Thumb2(g, v), true
+	case i == modeStep2, i == modeStep3:
+		a := addrmode.Step(g, v, addrmode.ReachThumbStep, false)
+		return a, a.Index == 0
+	}
 	switch i {
 	case modeShifted, modeLoneShifted:
-		a, ok := addrmode.Shifted(g, v, true)
+		a, ok := addrmode.Shifted(g, v, !s.thumb || i == modeLoneShifted)
 		return a, ok && (i == modeShifted || g.At(v).Uses <= 1)
 	case modeAm2:
 		return addrmode.AM2(g, v), true
@@ -101,7 +120,7 @@ func mode(i uint8, g *dag.Graph, v dag.SDValue) (addrmode.Operand, bool) {
 	case modeAm5:
 		return addrmode.AM5(g, v), true
 	case modeNear:
-		return addrmode.Based(g, v, reachPair), true
+		return addrmode.Based(g, v, s.pairReach()), true
 	case modeStep2:
 		return addrmode.Step(g, v, addrmode.ReachAM2, true), true
 	case modeStep3:
@@ -115,6 +134,9 @@ func mode(i uint8, g *dag.Graph, v dag.SDValue) (addrmode.Operand, bool) {
 	return addrmode.Reference(g, v, dag.GotSymbol, mir.KindAddress)
 }
 
-func foldsAddress(offset, scale int64) bool {
+func (s instructionSet) foldsAddress(offset, scale int64) bool {
+	if s.thumb {
+		return scale == 0 && addrmode.ReachThumb2.Has(offset) || offset == 0 && scale&(scale-1) == 0 && scale <= 8
+	}
 	return scale == 0 && addrmode.ReachAM2.Has(offset) || offset == 0 && scale&(scale-1) == 0
 }

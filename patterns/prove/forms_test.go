@@ -132,7 +132,9 @@ func TestFunctionsAgree(t *testing.T) {
 			case f == table.VfpImm:
 				t := dag.F32 + dag.Type(i%2)
 				x, y = dag.FloatBits(t, float64(rng.IntN(81)-40)/float64(int(1)<<rng.IntN(9))), int64(t.Bits())
-			case (f == table.ArmImm || f == table.ArmImmPart) && i%4 != 0:
+			case f == table.ThumbImm && i%4 == 1:
+				x = rng.Int64N(256) * [...]int64{0x00010001, 0x01000100, 0x01010101, 0x00010101}[rng.IntN(4)]
+			case f >= table.ArmImm && f <= table.ThumbImmPart && i%4 != 0:
 				x = rng.Int64N(256)<<rng.IntN(25) | rng.Int64N(256)<<rng.IntN(25)*rng.Int64N(2)
 			case i%3 == 0:
 				y = rng.Int64N(66)

@@ -121,6 +121,10 @@ func (c *claim) call(f table.Func, x, y term) term {
 		return c.number(64, c.isArmImm(c.field(x, 0, 32)))
 	case table.ArmImmPart:
 		return c.resize(signed, c.armImmPart(c.field(x, 0, 32)), 32, 64)
+	case table.ThumbImm:
+		return c.number(64, c.isThumbImm(c.field(x, 0, 32)))
+	case table.ThumbImmPart:
+		return c.resize(signed, c.thumbImmPart(c.field(x, 0, 32)), 32, 64)
 	case table.VfpImm:
 		return c.ite(c.equal(y, word(64)), c.vfpImm(x, y, dag.F64), c.vfpImm(x, y, dag.F32))
 	}
@@ -164,6 +168,22 @@ func (c *claim) armImmPart(x term) term {
 		result = c.ite(c.isArmImm(c.apply("bvand", x, literal(32, ^window))), c.apply("bvand", x, literal(32, window)), result)
 	}
 	return c.ite(c.isArmImm(x), literal(32, 0), result)
+}
+
+func (c *claim) isThumbImm(x term) term {
+	within := func(mask uint64) term { return c.isZero(32, c.apply("bvand", x, literal(32, ^mask))) }
+	repeats := c.or(within(0x00ff00ff), within(0xff00ff00), c.equal(c.field(x, 0, 8), c.field(x, 8, 8)))
+	fits := []term{c.and(c.equal(c.field(x, 0, 16), c.field(x, 16, 16)), repeats)}
+	for shift := range 25 {
+		fits = append(fits, within(0xff<<shift))
+	}
+	return c.or(fits...)
+}
+
+func (c *claim) thumbImmPart(x term) term {
+	lowest := c.apply("bvand", x, c.apply("bvneg", x))
+	part := c.apply("bvand", x, c.apply("bvsub", c.apply("bvshl", lowest, literal(32, 8)), lowest))
+	return c.ite(c.isThumbImm(x), literal(32, 0), c.ite(c.isThumbImm(c.apply("bvxor", x, part)), part, literal(32, 0)))
 }
 
 func (c *claim) vfpImm(x, width term, t dag.Type) term {

@@ -1,0 +1,72 @@
+package patterns
+
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/internal/table"
+)
+
+// definition is a function that a rule file gives a name. Each call stands for its body.
+type definition struct {
+	params []string
+	body   *expr
+}
+
+// maxDefinitionSize bounds a body with its own calls written out, since those may double it at every level.
+const maxDefinitionSize = 1000
+
+func (b *builder) define(r *reader) {
+	name, d, s := r.name(), &definition{}, b.newScope(inForm)
+	if b.definitions[name] != nil || slices.Contains(b.Directives, name) || isFunction(name) {
+		r.at.fail("the name %s is taken", name)
+	}
+	for r.expect("("); !r.accept(")"); {
+		if len(d.params) > 0 {
+			r.expect(",")
+		}
+		param := r.name()
+		d.params = append(d.params, param)
+		s.bind(r.at, param, &binding{isNumber: true})
+	}
+	r.expect("=")
+	d.body = r.expr()
+	before := len(b.Terms)
+	if s.number(d.body); len(b.Terms)-before > maxDefinitionSize {
+		r.at.fail("%s has more than %d terms once it is written out", name, maxDefinitionSize)
+	}
+	b.Terms, b.definitions[name] = b.Terms[:before], d
+}
+
+func isFunction(name string) bool {
+	for _, info := range table.FuncInfo {
+		if info.Name == name {
+			return true
+		}
+	}
+	return false
+}
+
+// maxTerms stops nested calls of definitions from filling the memory.
+const maxTerms = 1 << 22
+
+func (s *scope) expand(d *definition, call *expr) table.Term {
+	if len(call.args) != len(d.params) {
+		call.at.fail("no function %s takes %d arguments", call.name, len(call.args))
+	}
+	if len(s.Terms) > maxTerms {
+		call.at.fail("the rules have more than %d terms once their definitions are written out", maxTerms)
+	}
+	return s.number(d.substitute(d.body, call))
+}
+
+func (d *definition) substitute(x, call *expr) *expr {
+	if i := slices.Index(d.params, x.name); i >= 0 && !x.isCall {
+		return call.args[i]
+	}
+	copied := *x
+	copied.at, copied.args = call.at, make([]*expr, len(x.args))
+	for i, arg := range x.args {
+		copied.args[i] = d.substitute(arg, call)
+	}
+	return &copied
+}
