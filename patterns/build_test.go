@@ -144,7 +144,7 @@ func TestDefinitions(t *testing.T) {
 func TestSecondEncoding(t *testing.T) {
 	built := mustBuild(t, "format 1\nfeature short\ninst A form \"a\" 0x0102\nencode A needs short form \"a\" 0x03")
 	for features, want := range []uint64{0x0102, 0x03} {
-		form := built.FormsOf(instNamed(t, "A"), table.Features(features))[0]
+		form := built.FormsOf(instNamed(built, "A"), table.Features(features))[0]
 		same(t, "bits", table.In(built.Words, form.Words)[0].Bits, want)
 	}
 }
