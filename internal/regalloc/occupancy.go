@@ -99,12 +99,20 @@ func (o *occupancy) appendWords(words []word, segs []segment) []word {
 // clearIn returns those of the units whose cells in one word have none of the points.
 // It does not branch on a cell, since the outcome cannot be predicted.
 func clearIn(cells []uint64, units mir.Units, points uint64) mir.Units {
-	for rest := units; rest != 0; rest &= rest - 1 {
-		unit := firstUnit(rest) & 63
-		met := cells[unit] & points
-		units ^= mir.Units((met | -met) >> 63 << unit)
+	if units == 0 {
+		return 0
 	}
-	return units
+	var met mir.Units
+	first := firstUnit(units)
+	cells = cells[first:bits.Len64(uint64(units))]
+	for i := len(cells) - 1; i >= 0; i-- {
+		var bit mir.Units
+		if cells[i]&points != 0 {
+			bit = 1
+		}
+		met += met + bit
+	}
+	return units &^ (met << (first & 63))
 }
 
 // clearAlong is clearIn for all the words of a range.

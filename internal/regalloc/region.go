@@ -84,9 +84,29 @@ func (a *Allocator) moveCost(freq float32) int64 {
 	return int64(1024*freq) + 16
 }
 
+// The search for a region takes time for each block of a range, and gains at most a load for each
+// reference. Below leastPromise it is not made, and below highPromise it tries just one register.
+const leastPromise, highPromise = 24, 512
+
+// promise returns the most that a region could gain for each block of a range.
+func (a *Allocator) promise(r *liveRange) int64 {
+	blocks, last := int32(0), int32(-1)
+	for _, seg := range a.segsIn(r.segs) {
+		first := max(a.blockAt(seg.from), last+1)
+		last = a.blockAt(seg.to - 1)
+		blocks += last + 1 - first
+	}
+	refs := r.refs.len()
+	return a.moveCost(r.freq/float32(refs)) * int64(refs) / int64(blocks)
+}
+
 // splitByRegion splits off the best region, and reports whether any gains something.
 func (a *Allocator) splitByRegion(id int32) bool {
 	r := &a.ranges[id]
+	promise := a.promise(r)
+	if promise < leastPromise {
+		return false
+	}
 	a.findBundles()
 	a.findParts(r)
 	nodes := a.forgetNodes()
@@ -99,8 +119,8 @@ func (a *Allocator) splitByRegion(id int32) bool {
 			best, chosen, a.net, a.best = gain, reg, a.best, a.net
 		}
 	}
-	for _, reg := range a.candidates(r) {
-		if reg != mir.NoReg {
+	for i, reg := range a.candidates(r) {
+		if reg != mir.NoReg && (i == 0 || promise >= highPromise) {
 			try(reg, 0)
 		}
 	}
