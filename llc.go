@@ -86,8 +86,9 @@ func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err erro
 	return out, err
 }
 
-// compileBodies fills c.code, and returns the workers that did. Each takes the next body
-// until one fails, so all before that one are done, and the earliest error is always found.
+// compileBodies fills c.code, and returns the workers that did. The largest bodies go first: no
+// worker is then left with one at the end, and each sizes its storage once. A failure cancels only
+// the bodies after it, so the earliest error is always found.
 func (c *compilation) compileBodies(ctx context.Context, first *worker) ([]*worker, error) {
 	bodies := c.source.Bodies
 	places, n := make([]int, len(bodies)), 0
@@ -101,17 +102,24 @@ func (c *compilation) compileBodies(ctx context.Context, first *worker) ([]*work
 	for len(workers) < min(cmp.Or(c.Workers, runtime.GOMAXPROCS(0)), len(bodies)) && len(c.Dump.Stages) == 0 {
 		workers = append(workers, c.newWorker())
 	}
-	var next atomic.Int64
+	order := make([]int, len(bodies))
+	for i := range order {
+		order[i] = i
+	}
+	if len(c.Dump.Stages) == 0 {
+		slices.SortFunc(order, func(x, y int) int { return cmp.Or(bodies[y].Size-bodies[x].Size, x-y) })
+	}
+	var next, failed atomic.Int64
 	var group sync.WaitGroup
+	failed.Store(int64(len(bodies)))
 	faults := make([]error, len(bodies))
 	work := func(w *worker) {
 		parser := c.source.NewParser()
-		for i := next.Add(1) - 1; i < int64(len(bodies)); i = next.Add(1) - 1 {
-			if faults[i] = ctx.Err(); faults[i] == nil {
-				faults[i] = w.compile(parser, int(i), places[i])
-			}
-			if faults[i] != nil {
-				next.Store(int64(len(bodies)))
+		for turn := next.Add(1) - 1; turn < int64(len(bodies)) && ctx.Err() == nil; turn = next.Add(1) - 1 {
+			if i := order[turn]; int64(i) < failed.Load() {
+				if faults[i] = w.compile(parser, i, places[i]); faults[i] != nil {
+					failed.Store(int64(i))
+				}
 			}
 		}
 	}
@@ -120,7 +128,7 @@ func (c *compilation) compileBodies(ctx context.Context, first *worker) ([]*work
 	}
 	work(first)
 	group.Wait()
-	return workers, cmp.Or(faults...)
+	return workers, cmp.Or(ctx.Err(), cmp.Or(faults...))
 }
 
 // addRoutines compiles the support routines that the module's functions call.

@@ -264,17 +264,20 @@ func (g *Graph) Count() {
 	for _, v := range g.Roots {
 		nodes[v].Uses++
 	}
-	g.Live = 0
+	var live TypeSet
 	for i := len(nodes) - 1; i > 0; i-- {
 		if n := &nodes[i]; n.Uses != 0 {
-			nodes[n.Args[0]].Uses++
-			nodes[n.Args[1]].Uses++
-			nodes[n.Args[2]].Uses++
-			nodes[n.Chain].Uses++
 			n.forward = SDValue(i)
-			g.Live |= n.Type.Set()
+			live |= n.Type.Set()
+			if n.Op >= Add {
+				nodes[n.Args[0]].Uses++
+				nodes[n.Args[1]].Uses++
+				nodes[n.Args[2]].Uses++
+				nodes[n.Chain].Uses++
+			}
 		}
 	}
+	g.Live = live
 }
 
 // Rewriter is one step of a Sweep.
@@ -284,14 +287,14 @@ type Rewriter interface {
 	Rewrite(v SDValue) SDValue
 }
 
-// Sweep passes each node in use to r, operands first, and reports whether any
+// Sweep passes each node in use that has operands to r, those first, and reports whether any
 // changed. The graph must have been counted, and is again afterwards. Meanwhile
 // a replacement takes over the Uses of its node, and other new nodes have none.
 func (g *Graph) Sweep(r Rewriter) bool {
 	changed := false
 	for v, end := EntryState+1, SDValue(len(g.Nodes)); v < end; v++ {
 		n := &g.Nodes[v]
-		if n.forward == 0 {
+		if n.forward == 0 || n.Op < Add {
 			continue
 		}
 		g.Src, g.swept = n.Src, v

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/sched"
@@ -46,8 +47,11 @@ func (s *Selector) coverBlock(isEntry bool) {
 	s.inUse = [dag.NumOps]bool{dag.NoOp: true}
 	s.track()
 	n := len(g.Nodes) // seldom fewer than the instructions
-	s.block.Units, s.block.Deps = reserve(s.block.Units, n), reserve(s.block.Deps, n)
-	s.f.Insts, s.f.Operands = reserve(s.f.Insts, n), reserve(s.f.Operands, 2*n)
+	s.block.Units, s.block.Deps = flat.Reserve(s.block.Units, n), flat.Reserve(s.block.Deps, n)
+	if isEntry {
+		n = max(n, 2*len(s.source.Insts)) // with room for the moves and the frame
+	}
+	s.f.Insts, s.f.Operands = flat.Reserve(s.f.Insts, n), flat.Reserve(s.f.Operands, 3*n)
 	if isEntry {
 		s.block.First = 0
 		s.selectNode(dag.EntryState)
@@ -78,15 +82,6 @@ func (s *Selector) coverBlock(isEntry bool) {
 	}
 }
 
-// reserve makes room for n more elements. Unlike append and slices.Grow, it leaves
-// little garbage behind a huge slice, and touches no page that stays unused.
-func reserve[T any](s []T, n int) []T {
-	if cap(s)-len(s) >= n {
-		return s
-	}
-	return append(make([]T, 0, max(len(s)+n, 2*cap(s))), s...)
-}
-
 func isTerminator(op dag.Op) bool {
 	return op == dag.BrCond || op == dag.BrTable || op == dag.Return || op == dag.TailCall
 }
@@ -97,11 +92,17 @@ func (s *Selector) track() {
 	if first == len(nodes) {
 		return
 	}
-	s.nodes = slices.Grow(s.nodes, len(nodes)-first)[:len(nodes)]
+	s.nodes = flat.Reserve(s.nodes, len(nodes)-first)[:len(nodes)]
 	states := s.nodes
 	clear(states[first:])
 	for i := first; i < len(nodes); i++ {
 		n, v := &nodes[i], dag.SDValue(i)
+		if n.Op < dag.Add && n.Op != dag.Entry {
+			if n.Op == dag.Reg {
+				states[i].reg = mir.Reg(n.Imm)
+			}
+			continue
+		}
 		states[i].epoch = max(n.Chain, states[n.Args[0]].epoch, states[n.Args[1]].epoch, states[n.Args[2]].epoch)
 		if n.Uses > 0 {
 			s.inUse[n.Op] = true
@@ -113,8 +114,6 @@ func (s *Selector) track() {
 			}
 		case n.Op == dag.Result && n.Uses > 0:
 			states[i].next, states[n.Args[0]].first = states[n.Args[0]].first, v
-		case n.Op == dag.Reg:
-			states[i].reg = mir.Reg(n.Imm)
 		}
 	}
 }

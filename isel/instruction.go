@@ -68,10 +68,10 @@ func (s *Selector) instructionNode(v dag.SDValue) {
 // finish makes the instruction of a draft, and returns the register of one of its outputs.
 func (s *Selector) finish(d *draft, opcode mir.Opcode, output int, isRoot bool) mir.Reg {
 	t := s.target.Table
-	var ops [table.MaxOperands + 1]mir.Operand
-	n, result := 0, mir.NoReg
+	id, result := s.f.NewInst(opcode, s.g.Src), mir.NoReg
+	first, fixed := len(s.f.Operands), table.In(s.target.fixed, d.record.Operands)
 	for i := range d.operands {
-		o, op := &d.operands[i], d.ops[i]
+		o, op := &d.operands[i], &d.ops[i]
 		if o.Place < 0 {
 			continue
 		}
@@ -86,16 +86,15 @@ func (s *Selector) finish(d *draft, opcode mir.Opcode, output int, isRoot bool) 
 			}
 		}
 		if op.Kind == mir.KindReg {
-			op.Role, op.With = o.Role, o.With+uint8(s.target.fixed[int(d.record.Operands.Start)+i])
+			op.Role, op.With = o.Role, o.With+uint8(fixed[i])
 		}
-		ops[n] = op
-		n++
+		s.f.Operands = append(s.f.Operands, *op)
 	}
 	if root := s.g.At(s.root); isRoot && root.Op == dag.BrTable {
-		ops[n] = mir.Operand{Kind: mir.KindImm, Ref: root.Ref}
-		n++
+		s.f.Operands = append(s.f.Operands, mir.Operand{Kind: mir.KindImm, Ref: root.Ref})
 	}
-	in := &s.f.Insts[s.f.NewInst(opcode, s.g.Src, ops[:n]...)]
+	in := &s.f.Insts[id]
+	in.NumOps = uint16(len(s.f.Operands) - first)
 	if in.Props |= d.props; s.variant != nil {
 		in.Rule = uint16(s.variant.Rule + 1)
 	}

@@ -1,5 +1,7 @@
 package cfg
 
+import "github.com/llc-go/llc-go/internal/flat"
+
 // dominators is the dominator tree and the storage for computing it.
 type dominators struct {
 	idom  []int32
@@ -23,7 +25,7 @@ func (g *Graph) Dominators() {
 	if len(g.idom) > 0 {
 		return
 	}
-	links := g.links[:0]
+	links := flat.Emptied(g.links, len(g.preorder))
 	for v := range int32(len(g.preorder)) {
 		links = append(links, link{semi: v, ancestor: None, best: v, bucket: None})
 	}

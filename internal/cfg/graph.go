@@ -4,7 +4,11 @@
 // analysis takes nearly linear time.
 package cfg
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/internal/flat"
+)
 
 // None is the absence of a node or a loop.
 const None int32 = -1
@@ -32,7 +36,7 @@ type Graph struct {
 
 // filled returns n copies of v, in the storage of s if that is large enough.
 func filled[T any](s []T, n int, v T) []T {
-	s = slices.Grow(s[:0], n)[:n]
+	s = flat.Resized(s, n)
 	for i := range s {
 		s[i] = v
 	}
@@ -41,7 +45,7 @@ func filled[T any](s []T, n int, v T) []T {
 
 // Reset makes g a graph of that many nodes, at least one, and no edges.
 func (g *Graph) Reset(nodes int) {
-	g.edges = g.edges[:0]
+	g.edges = flat.Emptied(g.edges, 2*nodes)
 	g.succStart = filled(g.succStart, nodes+1, 0)
 	g.predStart = filled(g.predStart, nodes+1, 0)
 	g.idom, g.loops = g.idom[:0], g.loops[:0]

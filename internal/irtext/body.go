@@ -1,6 +1,9 @@
 package irtext
 
-import "github.com/llc-go/llc-go/internal/ir"
+import (
+	"github.com/llc-go/llc-go/internal/flat"
+	"github.com/llc-go/llc-go/internal/ir"
+)
 
 // Parser reads bodies, one at a time. It must not be shared between goroutines.
 type Parser struct {
@@ -69,14 +72,20 @@ func (p *Parser) Parse(i int) (_ *ir.Func, err error) {
 	return &p.f, nil
 }
 
+// bytesPerInstruction is a little less than compilers write.
+const bytesPerInstruction = 40
+
 func (p *Parser) reset(body *Body) {
 	f := &p.f
 	f.ID = body.Global
 	f.Insts, f.Blocks, f.Succs = f.Insts[:0], f.Blocks[:0], f.Succs[:0]
 	f.Calls, f.ArgAttrs, f.Asms = f.Calls[:0], f.ArgAttrs[:0], f.Asms[:0]
 	p.dropConstants()
+	n := body.Size / bytesPerInstruction
+	f.Insts, f.Consts, f.Operands = flat.Reserve(f.Insts, n), flat.Reserve(f.Consts, n/2), flat.Reserve(f.Operands, 2*n)
+	f.Blocks, f.Succs, p.locals = flat.Reserve(f.Blocks, n/4), flat.Reserve(f.Succs, n/2), flat.Reserve(p.locals[:0], n)
 	p.names.reset(body.Size + 4*len(f.Global().Sig.Params))
-	p.locals, p.forwards, p.operands, p.typeStack = p.locals[:0], p.forwards[:0], p.operands[:0], p.typeStack[:0]
+	p.forwards, p.operands, p.typeStack = p.forwards[:0], p.operands[:0], p.typeStack[:0]
 	p.nextNumber, p.depth = 0, 0
 }
 

@@ -2,6 +2,8 @@ package irtext
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 	"unicode/utf8"
 
@@ -77,11 +79,14 @@ func (l *lexer) seek(pos int) {
 // next moves to the following token.
 func (l *lexer) next() {
 	src, i := l.src, l.end
+	if uint(i) < uint(len(src)) && src[i] == ' ' {
+		i++
+	}
 	for uint(i) < uint(len(src)) {
 		c := src[i]
 		class := byteClass[c]
 		if class&isSpace != 0 {
-			i++
+			i = skipSpaces(src, i+1)
 			continue
 		}
 		l.pos = i
@@ -89,7 +94,11 @@ func (l *lexer) next() {
 		case class&isPunct != 0:
 			l.tok, l.end = kind(c), i+1
 		case c == '%':
-			l.name(tLocal)
+			if l.num, l.end = decimal(src, i+1); uint(l.end-i-2) < maxNameDigits {
+				l.tok, l.numbered = tLocal, true
+			} else {
+				l.name(tLocal)
+			}
 		case isDigit(c):
 			l.number(i)
 		case class&inWord != 0:
@@ -104,6 +113,24 @@ func (l *lexer) next() {
 	}
 	// A message about the end of the file points just past the last token.
 	l.tok, l.pos = tEOF, l.end
+}
+
+// The lexer reads long runs eight bytes at a time. Multiplying a byte by eachByte repeats it.
+const eachByte = 0x0101010101010101
+
+// firstBelow returns the place of the first of eight bytes that is below limit, or 8.
+func firstBelow(eight uint64, limit byte) int {
+	return bits.TrailingZeros64((eight-eachByte*uint64(limit))&^eight&(eachByte*0x80)) / 8
+}
+
+// skipSpaces moves past the spaces at i, but for those in the last eight bytes.
+func skipSpaces(src []byte, i int) int {
+	for ; i+8 <= len(src); i += 8 {
+		if others := binary.LittleEndian.Uint64(src[i:]) ^ eachByte*' '; others != 0 {
+			return i + bits.TrailingZeros64(others)/8
+		}
+	}
+	return i
 }
 
 func (l *lexer) rareToken(c byte) {
@@ -158,6 +185,9 @@ func (l *lexer) badCharacter(i int) {
 func (l *lexer) skipComment(i int) int {
 	src := l.src
 	if src[i] == ';' {
+		for n := 8; n == 8 && i+8 <= len(src); i += n {
+			n = firstBelow(binary.LittleEndian.Uint64(src[i:]), ' ')
+		}
 		for i < len(src) && src[i] != '\n' && src[i] != '\r' {
 			i++
 		}
@@ -187,7 +217,24 @@ func (l *lexer) label() bool {
 	return true
 }
 
+// word reads a word. Most are keywords of under eight bytes, with a space or a comma after them.
 func (l *lexer) word() {
+	if rest := l.src[l.pos:]; len(rest) >= 8 {
+		eight := binary.BigEndian.Uint64(rest)
+		n := firstBelow(bits.ReverseBytes64(eight), '$')
+		if comma := firstBelow(bits.ReverseBytes64(eight)^eachByte*',', 1); comma < n {
+			n = comma
+		}
+		tail := eight >> (uint(64-8*n) & 63)
+		if k := &keywords[keywordSlot(tail)]; k.tail == tail && len(k.name) == n && n < 8 {
+			l.tok, l.num, l.end = k.kind, uint64(k.value), l.pos+n
+			return
+		}
+	}
+	l.anyWord()
+}
+
+func (l *lexer) anyWord() {
 	src, i := l.src, l.pos
 	var tail uint64
 	for ; uint(i) < uint(len(src)); i++ {
@@ -276,10 +323,11 @@ func (l *lexer) number(first int) {
 	}
 }
 
+const maxNameDigits = 18
+
 func (l *lexer) checkNumberedName(first, end int) {
-	const maxDigits = 18
-	if end-first > maxDigits {
-		failAt(l.pos, "this number is past the limit of %d digits", maxDigits)
+	if end-first > maxNameDigits {
+		failAt(l.pos, "this number is past the limit of %d digits", maxNameDigits)
 	}
 }
 

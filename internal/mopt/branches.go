@@ -3,6 +3,7 @@ package mopt
 import (
 	"slices"
 
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -27,7 +28,7 @@ type branchState struct {
 
 // countPreds starts a pass.
 func (p *brancher) countPreds() {
-	p.blocks = zeroed(p.blocks, len(p.f.Blocks))
+	p.blocks = flat.Zeroed(p.blocks, len(p.f.Blocks))
 	for _, b := range p.f.Order {
 		for _, e := range p.f.Succs(b) {
 			p.blocks[e.To].preds++
@@ -58,7 +59,7 @@ func setSucc(f *mir.Func, b, to mir.BlockID) {
 // It goes backwards, so a branch that it drops may empty a block in time.
 func (p *brancher) skipEmptyBlocks() {
 	f := p.f
-	p.blocks = zeroed(p.blocks, len(f.Blocks))
+	p.blocks = flat.Zeroed(p.blocks, len(f.Blocks))
 	for i := len(f.Order) - 1; i >= 0; i-- {
 		b := f.Order[i]
 		if p.wouldLoseTable(b) {

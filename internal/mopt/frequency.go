@@ -1,6 +1,9 @@
 package mopt
 
-import "github.com/llc-go/llc-go/internal/mir"
+import (
+	"github.com/llc-go/llc-go/internal/flat"
+	"github.com/llc-go/llc-go/internal/mir"
+)
 
 const (
 	// A given probability in this range is the selector's guess, not a branch weight.
@@ -34,7 +37,7 @@ type loopScale struct {
 
 func (e *estimator) run(f *mir.Func, g *flow) {
 	e.f, e.flow = f, g
-	e.weight = zeroed(e.weight, len(f.Blocks))
+	e.weight = flat.Zeroed(e.weight, len(f.Blocks))
 	for i := len(f.Order) - 1; i >= 0; i-- {
 		b := f.Order[i]
 		e.weight[b] = e.blockWeight(b)
@@ -43,7 +46,7 @@ func (e *estimator) run(f *mir.Func, g *flow) {
 		e.setProbabilities(b)
 	}
 
-	e.mass, e.loops = zeroed(e.mass, len(f.Blocks)), e.loops[:0]
+	e.mass, e.loops = flat.Zeroed(e.mass, len(f.Blocks)), e.loops[:0]
 	for loop := range int32(len(g.loops)) {
 		e.loops = append(e.loops, loopScale{loop, 1})
 	}

@@ -2,6 +2,7 @@ package mopt
 
 import (
 	"github.com/llc-go/llc-go/internal/cond"
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -75,7 +76,7 @@ func effects(f *mir.Func, in *mir.Inst) (reads, writes mir.Units) {
 }
 
 func (l *Liveness) reset(f *mir.Func) {
-	l.blocks = zeroed(l.blocks, len(f.Blocks))
+	l.blocks = flat.Zeroed(l.blocks, len(f.Blocks))
 	l.incoming.listEdges(f)
 }
 

@@ -5,9 +5,8 @@
 package mopt
 
 import (
-	"slices"
-
 	"github.com/llc-go/llc-go/internal/cfg"
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -128,7 +127,7 @@ type inEdge struct {
 }
 
 func (in *incoming) listEdges(f *mir.Func) {
-	in.start = zeroed(in.start, len(f.Blocks)+1)
+	in.start = flat.Zeroed(in.start, len(f.Blocks)+1)
 	for _, b := range f.Order {
 		for _, e := range f.Succs(b) {
 			in.start[e.To]++
@@ -137,7 +136,7 @@ func (in *incoming) listEdges(f *mir.Func) {
 	for b := range f.Blocks {
 		in.start[b+1] += in.start[b]
 	}
-	in.edges = zeroed(in.edges, int(in.start[len(f.Blocks)]))
+	in.edges = flat.Zeroed(in.edges, int(in.start[len(f.Blocks)]))
 	for _, b := range f.Order {
 		for i, e := range f.Succs(b) {
 			in.start[e.To]--
@@ -147,13 +146,6 @@ func (in *incoming) listEdges(f *mir.Func) {
 }
 
 func (in *incoming) into(b mir.BlockID) []inEdge { return in.edges[in.start[b]:in.start[b+1]] }
-
-// zeroed returns n zeros, in the storage of s if that is large enough.
-func zeroed[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
-}
 
 // classTable tells which register classes hold each physical register.
 type classTable struct {
@@ -173,7 +165,7 @@ func (c *classTable) describe(t *mir.Target) {
 	if c.target == t {
 		return
 	}
-	*c = classTable{target: t, fits: zeroed(c.fits, len(t.Classes))}
+	*c = classTable{target: t, fits: flat.Zeroed(c.fits, len(t.Classes))}
 	for id, class := range t.Classes {
 		for _, r := range class.Order {
 			c.of[r] |= 1 << id

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/llc-go/llc-go/internal/cond"
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -46,8 +47,8 @@ func (m *moveCleaner) units(r mir.Reg) mir.Units { return m.f.Target.Regs[r].Uni
 func (m *moveCleaner) forward() {
 	f := m.f
 	m.live.reset(f)
-	m.slotRead = zeroed(m.slotRead, len(f.Frame.Slots))
-	m.atEnd, m.saved = zeroed(m.atEnd, len(f.Blocks)), m.saved[:0]
+	m.slotRead = flat.Zeroed(m.slotRead, len(f.Frame.Slots))
+	m.atEnd, m.saved = flat.Zeroed(m.atEnd, len(f.Blocks)), flat.Emptied(m.saved, 4*len(f.Blocks))
 	for _, b := range f.Order {
 		m.inherit(b)
 		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {

@@ -1,6 +1,9 @@
 package mopt
 
-import "github.com/llc-go/llc-go/internal/mir"
+import (
+	"github.com/llc-go/llc-go/internal/flat"
+	"github.com/llc-go/llc-go/internal/mir"
+)
 
 const (
 	// An edge this likely falls through even if that puts other ways to its block out of line.
@@ -42,7 +45,7 @@ type placement struct {
 // run takes f.Order in loop order and leaves it in the order of layout.
 func (p *placer) run(f *mir.Func, g *flow) {
 	p.f, p.flow, p.last = f, g, 0
-	p.blocks = zeroed(p.blocks, len(f.Blocks))
+	p.blocks = flat.Zeroed(p.blocks, len(f.Blocks))
 	p.blocks[0].warm = true
 	for _, b := range f.Order {
 		edges := f.Succs(b)
@@ -184,7 +187,7 @@ func (p *placer) alignLoops() {
 	if f.Target.LoopAlign == 0 || f.OptSize {
 		return
 	}
-	p.inner = zeroed(p.inner, len(g.loops))
+	p.inner = flat.Zeroed(p.inner, len(g.loops))
 	for loop := len(g.loops) - 1; loop > 0; loop-- {
 		p.inner[loop], p.inner[g.loops[loop].Parent] = true, false
 	}

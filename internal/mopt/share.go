@@ -3,6 +3,7 @@ package mopt
 import (
 	"math/bits"
 
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -20,7 +21,7 @@ type expression struct {
 func (s *ssaPasses) shareAndHoist() {
 	f := s.f
 	s.measureLoops()
-	s.available = zeroed(s.available, 2<<bits.Len(uint(s.movable)))
+	s.available = flat.Zeroed(s.available, 2<<bits.Len(uint(s.movable)))
 	var calls int32
 	replaced := false
 	for _, b := range f.Order {

@@ -1,6 +1,9 @@
 package mopt
 
-import "github.com/llc-go/llc-go/internal/mir"
+import (
+	"github.com/llc-go/llc-go/internal/flat"
+	"github.com/llc-go/llc-go/internal/mir"
+)
 
 const (
 	// maxSinkSteps bounds the search of the dominator tree for a colder block.
@@ -15,7 +18,7 @@ const (
 // definition, and a chain of instructions sinks together.
 func (s *ssaPasses) sweepAndSink() {
 	f := s.f
-	s.loops, s.movable = zeroed(s.loops, len(s.flow.loops)), 0
+	s.loops, s.movable = flat.Zeroed(s.loops, len(s.flow.loops)), 0
 	for _, b := range f.Order {
 		s.removeDeadParams(b)
 	}

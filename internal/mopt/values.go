@@ -1,6 +1,9 @@
 package mopt
 
-import "github.com/llc-go/llc-go/internal/mir"
+import (
+	"github.com/llc-go/llc-go/internal/flat"
+	"github.com/llc-go/llc-go/internal/mir"
+)
 
 // ssaPasses is the state of the passes that run before allocation.
 type ssaPasses struct {
@@ -67,7 +70,7 @@ func (s *ssaPasses) canReplace(old, r mir.Reg) bool {
 // and removes the copies whose source can serve their users.
 func (s *ssaPasses) propagateCopies() {
 	f := s.f
-	s.values, s.insts = zeroed(s.values, len(f.Classes)), zeroed(s.insts, len(f.Insts))
+	s.values, s.insts = flat.Zeroed(s.values, len(f.Classes)), flat.Zeroed(s.insts, len(f.Insts))
 	s.liveInsts, s.varying = s.liveInsts[:0], f.Target.CallClobbers
 	for _, b := range f.Order {
 		loop := s.flow.loopOf(b)

@@ -16,8 +16,7 @@
 package regalloc
 
 import (
-	"slices"
-
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -138,7 +137,7 @@ func (a *Allocator) loadTarget() {
 	for r, info := range t.Regs {
 		a.unitsOf[r] = info.Units
 	}
-	a.classes = resized(a.classes, len(t.Classes))
+	a.classes = flat.Resized(a.classes, len(t.Classes))
 	for i, c := range t.Classes {
 		usable := class{order: a.classes[i].order[:0], size: c.Size}
 		for _, r := range c.Order {
@@ -154,24 +153,11 @@ func (a *Allocator) loadTarget() {
 
 func (a *Allocator) blockAt(p point) int32 { return a.steps[p>>1].block }
 
-// resized returns n elements in the storage of s, with whatever they held.
-func resized[T any](s []T, n int) []T { return withRoom(s, n)[:n] }
-
-// zeroed returns n zero elements in the storage of s.
-func zeroed[T any](s []T, n int) []T {
-	s = resized(s, n)
-	clear(s)
-	return s
-}
-
-// withRoom returns no elements, with storage for n. Growing a large slice step by step would copy it four times over.
-func withRoom[T any](s []T, n int) []T { return slices.Grow(s[:0], n) }
-
 // sets is a union-find structure.
 type sets []int32
 
 func (s *sets) reset(n int) {
-	*s = resized(*s, n)
+	*s = flat.Resized(*s, n)
 	for i := range *s {
 		(*s)[i] = int32(i)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -42,7 +43,7 @@ func (c *Checker) Before(f *mir.Func) {
 		Classes: append(old.Classes[:0], f.Classes...),
 		Frame:   mir.Frame{Slots: append(old.Frame.Slots[:0], f.Frame.Slots...)},
 	}
-	c.origins = zeroed(c.origins, len(f.Classes))
+	c.origins = flat.Zeroed(c.origins, len(f.Classes))
 	c.resetEntrances(len(f.Blocks))
 	for _, b := range f.Order {
 		for _, e := range f.Succs(b) {

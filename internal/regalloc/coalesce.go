@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -32,7 +33,7 @@ func (a *Allocator) coalesce() {
 	for i := range a.ties {
 		a.settleIfForced(&a.ties[i])
 	}
-	a.webs = zeroed(a.webs, len(a.values))
+	a.webs = flat.Zeroed(a.webs, len(a.values))
 	for v := range a.values {
 		if segs, w := a.segsIn(a.values[v].segs), &a.webs[v]; len(segs) > 0 {
 			w.from, w.to = segs[0].from, segs[len(segs)-1].to
@@ -256,7 +257,7 @@ type wordEntry struct {
 	mask      uint64
 }
 
-func (t *wordTable) reset() { t.entries, t.count = zeroed(t.entries, 64), 0 }
+func (t *wordTable) reset() { t.entries, t.count = flat.Zeroed(t.entries, 64), 0 }
 
 // entry returns the entry with that key, or the empty one where it belongs.
 func (t *wordTable) entry(web, word int32) *wordEntry {
@@ -275,7 +276,7 @@ func (t *wordTable) add(web, word int32, mask uint64) {
 	}
 	if e.mask |= mask; 2*t.count > len(t.entries) {
 		t.spare = append(t.spare[:0], t.entries...)
-		t.entries = zeroed(t.entries, 4*len(t.spare))
+		t.entries = flat.Zeroed(t.entries, 4*len(t.spare))
 		for _, old := range t.spare {
 			if old.web != 0 {
 				*t.entry(old.web, old.word) = old

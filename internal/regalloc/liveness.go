@@ -1,6 +1,10 @@
 package regalloc
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/internal/flat"
+)
 
 // segment is a stretch of points over which one value is live.
 type segment struct {
@@ -22,8 +26,8 @@ const shortSearch = 64
 // findSegments finds where each value is live. One that nothing reads has no segment,
 // unless an instruction writes it to a register that has yet to be chosen.
 func (a *Allocator) findSegments() {
-	a.segs, a.cycles = withRoom(a.segs, len(a.values)), a.cycles[:0]
-	a.liveTo = zeroed(a.liveTo, len(a.blocks))
+	a.segs, a.cycles = flat.Emptied(a.segs, len(a.values)), a.cycles[:0]
+	a.liveTo = flat.Zeroed(a.liveTo, len(a.blocks))
 	for v := int32(1); v < int32(len(a.values)); v++ {
 		val := &a.values[v]
 		val.segs.start = int32(len(a.segs))
@@ -94,7 +98,7 @@ func (a *Allocator) searchBack(v int32) bool {
 // that holds a use but not the definition. That covers every path between the two.
 func (a *Allocator) coverLoops(v int32) {
 	if len(a.cycles) == 0 {
-		a.cycles = zeroed(a.cycles, 2*len(a.blocks))
+		a.cycles = flat.Zeroed(a.cycles, 2*len(a.blocks))
 		for b := int32(len(a.blocks) - 1); b > 0; b-- {
 			if latch := slices.Max(a.predsOf(b)); latch >= b {
 				a.cycles.raise(b, max(latch, a.cycles.max(b+1, latch+1)))

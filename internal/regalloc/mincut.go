@@ -1,5 +1,7 @@
 package regalloc
 
+import "github.com/llc-go/llc-go/internal/flat"
+
 // network finds the set of nodes with the greatest gain, less the costs of the arcs
 // that leave it: a minimum cut. Gains flow along arcs to the nodes with losses, and the
 // set is what the gains that are left can still reach.
@@ -28,7 +30,7 @@ const (
 )
 
 func (n *network) reset(nodes int) {
-	n.nodes, n.arcs = zeroed(n.nodes, nodes), resized(n.arcs, 2)
+	n.nodes, n.arcs = flat.Zeroed(n.nodes, nodes), flat.Emptied(n.arcs, 4*nodes+2)[:2]
 }
 
 // connect adds the cost of having x in the set without y, and that of y without x.

@@ -1,6 +1,9 @@
 package regalloc
 
-import "github.com/llc-go/llc-go/internal/mir"
+import (
+	"github.com/llc-go/llc-go/internal/flat"
+	"github.com/llc-go/llc-go/internal/mir"
+)
 
 // location is a register, or firstSlot plus a number, or a negated instruction that
 // computes the value. The number is a web's in a listed move, and a slot's in a pending one.
@@ -47,7 +50,7 @@ type spare struct {
 }
 
 func (a *Allocator) resetSequencer() {
-	a.resources, a.spares = zeroed(a.resources, 64+len(a.f.Frame.Slots)), a.spares[:0]
+	a.resources, a.spares = flat.Zeroed(a.resources, 64+len(a.f.Frame.Slots)), a.spares[:0]
 }
 
 func (a *Allocator) unitsAt(l location) mir.Units {

@@ -3,6 +3,7 @@ package regalloc
 import (
 	"math/bits"
 
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -44,10 +45,10 @@ func (o *occupancy) setUnits(t *mir.Target) {
 }
 
 func (o *occupancy) resetOccupancy(points int) {
-	o.callPoints = zeroed(o.callPoints, points/64+1)
+	o.callPoints = flat.Zeroed(o.callPoints, points/64+1)
 	cells := len(o.callPoints) * int(o.stride)
-	o.taken, o.fixed, o.lists = zeroed(o.taken, cells), zeroed(o.fixed, cells), zeroed(o.lists, cells)
-	o.tenants, o.vacant = append(o.tenants[:0], tenant{}), 0
+	o.taken, o.fixed, o.lists = flat.Zeroed(o.taken, cells), flat.Zeroed(o.fixed, cells), flat.Zeroed(o.lists, cells)
+	o.tenants, o.vacant = append(flat.Emptied(o.tenants, points), tenant{}), 0
 }
 
 func (o *occupancy) reserve(units mir.Units, p point) { o.reserveWord(units, p>>6, 1<<(p&63)) }

@@ -3,6 +3,7 @@ package regalloc
 import (
 	"math/bits"
 
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -47,7 +48,7 @@ func (a *Allocator) buildRanges() {
 		refs := &a.webs[i].refs
 		*refs, total = span{total, total}, total+refs.end
 	}
-	a.refLists = resized(a.refLists, int(total))
+	a.refLists = flat.Resized(a.refLists, int(total))
 	for i := 1; i < len(a.refs); i++ {
 		if r := &a.refs[i]; r.flags&detached == 0 {
 			w := &a.webs[a.values[r.value].web]
@@ -58,7 +59,7 @@ func (a *Allocator) buildRanges() {
 			}
 		}
 	}
-	a.ranges = append(withRoom(a.ranges, len(a.values)), liveRange{})
+	a.ranges = append(flat.Emptied(a.ranges, len(a.values)), liveRange{})
 	for v := int32(1); v < int32(len(a.values)); v++ {
 		if a.values[v].web != v {
 			continue

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -47,7 +48,7 @@ func (a *Allocator) findBundles() {
 		return
 	}
 	a.bundleOf.reset(2 * len(a.blocks))
-	a.nodeOf = zeroed(a.nodeOf, len(a.bundleOf))
+	a.nodeOf = flat.Zeroed(a.nodeOf, len(a.bundleOf))
 	for b := range int32(len(a.blocks)) {
 		for _, p := range a.predsOf(b) {
 			a.bundleOf.join(2*p+1, 2*b)
@@ -140,7 +141,7 @@ func (a *Allocator) splitByRegion(id int32) bool {
 }
 
 func (a *Allocator) findParts(r *liveRange) {
-	parts, segs, next := a.parts[:0], a.segsIn(r.segs), r.refs.start
+	parts, segs, next := flat.Emptied(a.parts, len(a.blocks)), a.segsIn(r.segs), r.refs.start
 	units, defFreq := a.classes[r.class].units&a.paid, a.webs[r.web].defFreq
 	for i := 0; i < len(segs); i++ {
 		from := segs[i].from

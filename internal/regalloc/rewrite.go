@@ -1,6 +1,9 @@
 package regalloc
 
-import "github.com/llc-go/llc-go/internal/mir"
+import (
+	"github.com/llc-go/llc-go/internal/flat"
+	"github.com/llc-go/llc-go/internal/mir"
+)
 
 type rewriter struct {
 	moves     []move
@@ -114,7 +117,7 @@ func (a *Allocator) emitStep(s *step, at point) {
 }
 
 func (a *Allocator) locateLinks() {
-	a.linkMoves = zeroed(a.linkMoves, len(a.links))
+	a.linkMoves = flat.Zeroed(a.linkMoves, len(a.links))
 	for i := range a.links {
 		l := &a.links[i]
 		if l.from == 0 {

@@ -1,6 +1,9 @@
 package regalloc
 
-import "github.com/llc-go/llc-go/internal/mir"
+import (
+	"github.com/llc-go/llc-go/internal/flat"
+	"github.com/llc-go/llc-go/internal/mir"
+)
 
 // value is a virtual register and its plain copies. Values are numbered from 1, in
 // the order of their definitions.
@@ -109,11 +112,11 @@ const minFreq, maxFreq = 1e-6, 1e9
 func (a *Allocator) scan() {
 	f := a.f
 	steps := len(f.Insts) + 2*len(f.Order) // at most
-	a.steps, a.blocks, a.blockOf = withRoom(a.steps, steps), resized(a.blocks, len(f.Order)), resized(a.blockOf, len(f.Blocks))
+	a.steps, a.blocks, a.blockOf = flat.Emptied(a.steps, steps), flat.Resized(a.blocks, len(f.Order)), flat.Resized(a.blockOf, len(f.Blocks))
 	a.scanner = scanner{
-		values: append(withRoom(a.values, len(f.Classes)+1), value{}), valueOf: resized(a.valueOf, len(f.Classes)),
-		refs:    append(withRoom(a.refs, len(f.Operands)+1), ref{}),
-		farUses: append(a.farUses[:0], farUse{}), ties: a.ties[:0], links: a.links[:0], calls: a.calls[:0], copies: a.copies[:0],
+		values: append(flat.Emptied(a.values, len(f.Classes)+1), value{}), valueOf: flat.Resized(a.valueOf, len(f.Classes)),
+		refs:    append(flat.Emptied(a.refs, len(f.Operands)+1), ref{}),
+		farUses: append(flat.Emptied(a.farUses, len(f.Insts)), farUse{}), ties: a.ties[:0], links: a.links[:0], calls: a.calls[:0], copies: a.copies[:0],
 		remats: a.remats[:0], commuters: a.commuters[:0],
 	}
 	a.resetOccupancy(2 * steps)
@@ -421,7 +424,7 @@ func (a *Allocator) findPreds() {
 		preds := &a.blocks[i].preds
 		*preds, total = span{total, total}, total+preds.end
 	}
-	a.preds = resized(a.preds, int(total))
+	a.preds = flat.Resized(a.preds, int(total))
 	for i := range a.blocks {
 		for _, e := range a.f.Succs(a.blocks[i].id) {
 			preds := &a.blocks[a.blockOf[e.To]].preds

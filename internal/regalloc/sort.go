@@ -1,6 +1,10 @@
 package regalloc
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/internal/flat"
+)
 
 // sorter sorts records by a number, and keeps the order of those that have the same.
 // Sorting plain integers is several times faster than calling a function to compare records.
@@ -10,7 +14,7 @@ type sorter[T any] struct {
 }
 
 func (s *sorter[T]) sort(list []T, key func(*T) int32) {
-	keys := resized(s.keys, len(list))
+	keys := flat.Resized(s.keys, len(list))
 	for i := range list {
 		keys[i] = uint64(key(&list[i]))<<32 | uint64(i)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -127,7 +128,7 @@ func (a *Allocator) addStores(residents []resident) {
 		}
 	}
 	a.forgetNodes()
-	a.sites, a.stays = sites, zeroed(a.stays, len(a.staySets))
+	a.sites, a.stays = sites, flat.Zeroed(a.stays, len(a.staySets))
 	for _, site := range sites {
 		s, costs := &residents[site.resident], &a.stays[a.staySets.find(site.stay)]
 		b, val := &a.blocks[a.blockAt(s.from)], &a.values[s.value]
@@ -180,7 +181,7 @@ func (a *Allocator) locate(v int32, reg uint8) location {
 func (a *Allocator) assignSlots() {
 	slices.SortFunc(a.slotted, func(x, y int32) int { return cmp.Or(int(a.webs[x].from-a.webs[y].from), int(x-y)) })
 	var free [8]int32 // for each alignment, a list of slots through freeSlots
-	a.active, a.freeSlots = a.active[:0], zeroed(a.freeSlots, len(a.f.Frame.Slots)+len(a.slotted)+1)
+	a.active, a.freeSlots = a.active[:0], flat.Zeroed(a.freeSlots, len(a.f.Frame.Slots)+len(a.slotted)+1)
 	for _, id := range a.slotted {
 		w, size := &a.webs[id], uint8(0)
 		// A settled tie may have moved the start of a web one point up.

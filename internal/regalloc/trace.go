@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -87,13 +88,13 @@ type tracer struct {
 }
 
 func (t *tracer) resetEntrances(blocks int) {
-	t.effects, t.entrances = zeroed(t.effects, blocks), append(t.entrances[:0], entrance{})
+	t.effects, t.entrances = flat.Zeroed(t.effects, blocks), append(t.entrances[:0], entrance{})
 }
 
 func (c *Checker) resetTracer() {
 	c.resetEntrances(len(c.f.Blocks))
 	c.holdings, c.claims, c.assumed = c.holdings[:0], c.claims[:0], map[goal]uint64{}
-	c.inSlot, c.slotting = resized(c.inSlot, len(c.f.Frame.Slots)), c.slotting[:0]
+	c.inSlot, c.slotting = flat.Resized(c.inSlot, len(c.f.Frame.Slots)), c.slotting[:0]
 	for i := range c.inSlot {
 		c.inSlot[i] = untouched(firstSlot + location(i))
 	}
