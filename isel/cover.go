@@ -235,8 +235,8 @@ func (s *Selector) testedRegister(v dag.SDValue) mir.Reg {
 
 func (s *Selector) selectByRule(first mir.InstID, operands, deps int) {
 	t := s.target.Table
-	for _, i := range patterns.Candidates(t, table.Select, &s.g, s.root) {
-		if s.variant = &t.Variants[i]; !s.inUse[s.variant.Sibling] || !s.rule.Match(s.variant, s.root) {
+	for _, leaf := range patterns.Candidates(t, table.Select, &s.g, s.root) {
+		if s.variant = &t.Variants[leaf.Variant]; !s.inUse[s.variant.Sibling] || !s.rule.Match(s.variant, s.root) {
 			continue
 		}
 		if memory := s.variant.Memory; memory < 0 || s.rule.Nodes[memory] == s.root || s.absorb(s.rule.Nodes[memory]) {

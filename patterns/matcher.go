@@ -19,7 +19,7 @@ func (m *Matcher) Use(t *table.Table, g *dag.Graph, s *table.Setting) {
 }
 
 // Candidates returns the variants that may match v, best first.
-func Candidates(t *table.Table, stage table.Stage, g *dag.Graph, v dag.SDValue) []int32 {
+func Candidates(t *table.Table, stage table.Stage, g *dag.Graph, v dag.SDValue) []table.Leaf {
 	nodes := g.Nodes
 	b := &t.Branches[t.Roots[stage][nodes[v].Op]]
 	for b.Path != 0 {
@@ -189,8 +189,12 @@ func (a *Applier) Apply(t *table.Table, stage table.Stage, v dag.SDValue, inner 
 	if m.Table != t || m.Graph != a.Graph || m.Setting != a.Setting {
 		m.Use(t, a.Graph, a.Setting)
 	}
-	for _, i := range candidates {
-		if variant := &t.Variants[i]; m.Match(variant, v) {
+	sketch := table.SketchOf(a.Graph, v)
+	for _, leaf := range candidates {
+		if !sketch.Admits(leaf) {
+			continue
+		}
+		if variant := &t.Variants[leaf.Variant]; m.Match(variant, v) {
 			if a.Fired != nil {
 				a.Fired(t, variant.Rule)
 			}

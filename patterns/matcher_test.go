@@ -36,8 +36,8 @@ func (b *bench) matches(t *table.Table, stage table.Stage, v dag.SDValue, alsoUs
 	var m Matcher
 	m.Use(t, &b.Graph, &b.setting)
 	var names []string
-	for _, i := range Candidates(t, stage, &b.Graph, v) {
-		if variant := &t.Variants[i]; m.Match(variant, v) {
+	for _, leaf := range Candidates(t, stage, &b.Graph, v) {
+		if variant := &t.Variants[leaf.Variant]; m.Match(variant, v) {
 			name := t.Rules[variant.Rule].Name
 			for _, arg := range table.In(t.Terms, t.Terms[variant.Result].Args) {
 				if arg.Only != 0 {
@@ -150,7 +150,8 @@ func TestTreeLosesNoMatch(t *testing.T) {
 		values = append(values, v)
 		for i := range built.Variants {
 			if m.Match(&built.Variants[i], v) {
-				if found++; !slices.Contains(Candidates(built, table.Combine, &b.Graph, v), int32(i)) {
+				admitted := func(l table.Leaf) bool { return l.Variant == int32(i) && table.SketchOf(&b.Graph, v).Admits(l) }
+				if found++; !slices.ContainsFunc(Candidates(built, table.Combine, &b.Graph, v), admitted) {
 					t.Fatalf("the tree loses %s", built.Rules[built.Variants[i].Rule].Position)
 				}
 			}

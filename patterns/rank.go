@@ -116,12 +116,71 @@ func (t *treeBuilder) branch(candidates []*candidate, tested []uint16) int32 {
 		return id
 	}
 	if branch.Path == 0 {
-		branch.Items = extend(&t.Leaves, indices...)
+		branch.Items.Start = int32(len(t.Leaves))
+		for _, c := range candidates {
+			t.Leaves, branch.Items.Len = append(t.Leaves, t.leaf(c)), branch.Items.Len+1
+		}
 	} else {
 		branch.Items, branch.Otherwise = t.edges(candidates, append(slices.Clip(tested), branch.Path))
 	}
 	t.built[key] = extend(&t.Branches, branch).Start
 	return t.built[key]
+}
+
+// leaf returns what a candidate demands of a node's sketch.
+func (t *treeBuilder) leaf(c *candidate) table.Leaf {
+	leaf := table.Leaf{Variant: c.index}
+	demand := func(at, width uint8, value int64) {
+		leaf.Mask |= (1<<width - 1) << at
+		leaf.Want |= uint32(value) & (1<<width - 1) << at
+	}
+	for _, step := range c.steps[1:] {
+		if step.From != c.steps[0].Slot {
+			continue
+		}
+		if step.Op != dag.NoOp && step.Arg < 2 {
+			demand(table.SketchOps+8*step.Arg, 8, int64(step.Op))
+		}
+		switch {
+		case step.Arg == 0 && t.needsZeros(c.Guard, step.Slot):
+			demand(table.SketchZeros, 1, 1)
+		case step.Test == table.Equals && step.Arg > 0:
+			demand(table.SketchConstants+table.SketchConstantBits*(step.Arg-1), table.SketchConstantBits, step.Value)
+		case step.Test == table.Same && step.Arg == 1 && step.Value == int64(c.steps[1].Slot):
+			demand(table.SketchSame, 1, 1)
+		}
+	}
+	return leaf
+}
+
+// needsZeros reports whether a guard is sure to fail while no bit of the value in a slot is known to be 0.
+func (t *treeBuilder) needsZeros(guard table.TermID, slot uint8) bool {
+	var value func(id table.TermID) (v int64, known bool)
+	value = func(id table.TermID) (int64, bool) {
+		term := &t.Terms[id]
+		if term.Kind != table.Call {
+			return term.Value, term.Kind == table.Number
+		}
+		f, first := table.Func(term.Code), table.TermID(term.Args.Start)
+		if f == table.Zeros {
+			return 0, t.Terms[first].Slot == slot
+		}
+		var args [3]int64
+		all := f >= table.Equal
+		for i := range table.TermID(term.Args.Len) {
+			arg, known := value(first + i)
+			if f == table.AndAlso && known && arg == 0 {
+				return 0, true
+			}
+			args[i], all = arg, all && known
+		}
+		if !all {
+			return 0, false
+		}
+		return table.Apply(f, args[0], args[1], args[2]), true
+	}
+	v, known := value(guard)
+	return guard != 0 && known && v == 0
 }
 
 // edges splits candidates by their key at the last of the tested paths.

@@ -156,30 +156,43 @@ type MachineEnv struct {
 func (e *Env) Holds(guard TermID) bool { return guard == 0 || e.Eval(guard) != 0 }
 
 // Eval returns the value of a term that is a number.
-func (e *Env) Eval(id TermID) int64 {
-	t := &e.Terms[id]
-	first := TermID(t.Args.Start)
-	switch t.Kind {
-	case Number:
-		return t.Value
-	case Read:
+func (e *Env) Eval(id TermID) int64 { return e.value(&e.Terms[id]) }
+
+func (e *Env) value(t *Term) int64 {
+	if t.Kind == Read {
 		return e.Values[t.Slot]
-	case Directive:
+	}
+	return e.compute(t)
+}
+
+func (e *Env) compute(t *Term) int64 {
+	if t.Kind == Number {
+		return t.Value
+	} else if t.Kind == Directive {
 		return e.direct(t)
 	}
-	switch f := Func(t.Code); {
-	case f == OrElse:
-		return truth(e.Eval(first) != 0 || e.Eval(first+1) != 0)
-	case f == AndAlso:
-		return truth(e.Eval(first) != 0 && e.Eval(first+1) != 0)
-	case f < Equal:
+	f, first := Func(t.Code), t.Args.Start
+	if f > AndAlso && f < Equal {
 		return e.ask(f, e.Terms[first:])
 	}
-	var args [3]int64
-	for i := range TermID(t.Args.Len) {
-		args[i] = e.Eval(first + i)
+	x := e.value(&e.Terms[first])
+	if t.Args.Len == 1 {
+		return Apply(f, x, 0, 0)
+	} else if f <= AndAlso && (x != 0) == (f == OrElse) {
+		return truth(x != 0)
 	}
-	return Apply(Func(t.Code), args[0], args[1], args[2])
+	second := &e.Terms[first+1]
+	y := second.Value
+	if second.Kind != Number {
+		y = e.value(second)
+	}
+	switch {
+	case f <= AndAlso:
+		return truth(y != 0)
+	case t.Args.Len == 3:
+		return Apply(f, x, y, e.value(&e.Terms[first+2]))
+	}
+	return Apply(f, x, y, 0)
 }
 
 func (e *Env) direct(t *Term) int64 {

@@ -39,7 +39,7 @@ type Table struct {
 	Roots    [NumStages][dag.NumOps]int32
 	Branches []Branch // Branches[0] is a leaf with no candidates
 	Edges    []Edge
-	Leaves   []int32 // indices into Variants
+	Leaves   []Leaf
 	Variants []Variant
 	Steps    []Step
 
