@@ -80,10 +80,11 @@ func TestSweep(t *testing.T) {
 	x, y := g.Reg(I32, 1, Unknown), g.Reg(I32, 2, Unknown)
 	dead := g.Unary(ZExt, I64, x)
 	g.Src = 7
-	g.State = g.Make(&SDNode{Op: Store, Type: State, Args: [3]SDValue{g.Binary(Add, y, x), y}, Chain: EntryState})
+	product := g.Binary(Mul, x, y)
+	g.State = g.Make(&SDNode{Op: Store, Type: State, Args: [3]SDValue{g.Binary(Add, y, product), y}, Chain: EntryState})
 	g.Roots = append(g.Roots, g.Make(&SDNode{Op: Load, Type: I32, Args: [3]SDValue{y}, Chain: g.State}))
 	g.Src = 9
-	if g.Count(); g.At(y).Uses != 3 || g.At(x).Uses != 1 || g.At(dead).Uses != 0 || g.Live != SetI32|SetState {
+	if g.Count(); g.At(y).Uses != 4 || g.At(x).Uses != 1 || g.At(dead).Uses != 0 || g.Live != SetI32|SetState {
 		t.Fatalf("counted %+v, with the types %b", g.Nodes, g.Live)
 	}
 	if g.Sweep(rewriteFunc(func(v SDValue) SDValue { return v })) {
@@ -91,9 +92,9 @@ func TestSweep(t *testing.T) {
 	}
 	changed := g.Sweep(rewriteFunc(func(v SDValue) SDValue {
 		switch v {
-		case dead:
-			t.Error("a dead node was visited")
-		case x:
+		case dead, x:
+			t.Error("a dead node or a leaf was visited")
+		case product:
 			return g.Const(I32, 0)
 		}
 		return v

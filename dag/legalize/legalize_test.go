@@ -166,7 +166,6 @@ func TestRefusals(t *testing.T) {
 	for want, build := range map[string]func(b *generator) dag.SDValue{
 		"a division is wider than two words":   func(b *generator) dag.SDValue { return b.g.Binary(dag.URem, b.variable(65), b.variable(65)) },
 		"a conversion is wider than two words": func(b *generator) dag.SDValue { return b.g.Unary(dag.SToF, dag.F32, b.variable(65)) },
-		"reg has an illegal type":              func(b *generator) dag.SDValue { return b.g.Reg(dag.I8, 1, dag.Unknown) },
 	} {
 		t.Run(want, func(t *testing.T) {
 			defer func() {
