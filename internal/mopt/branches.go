@@ -15,6 +15,7 @@ type brancher struct {
 	remap  []int32 // the new index of each of a block's edges
 	tails  []tail
 	pairs  []int32
+	twins  []twin
 }
 
 type branchState struct {
@@ -60,23 +61,26 @@ func setSucc(f *mir.Func, b, to mir.BlockID) {
 func (p *brancher) skipEmptyBlocks() {
 	f := p.f
 	p.blocks = flat.Zeroed(p.blocks, len(f.Blocks))
-	for i := len(f.Order) - 1; i >= 0; i-- {
-		b := f.Order[i]
-		if p.wouldLoseTable(b) {
-			continue
-		}
-		edges, changed := f.Succs(b), false
-		for j := range edges {
-			if to := edges[j].To; f.Blocks[to].First == 0 {
-				edges[j].To = p.destination(to)
-				changed = changed || edges[j].To != to
-			}
-		}
-		if changed && len(edges) > 1 {
-			p.mergeEdges(b)
-		}
+	for _, b := range slices.Backward(f.Order) {
+		p.skipFrom(b)
 	}
 	p.dropSkipped()
+}
+
+func (p *brancher) skipFrom(b mir.BlockID) {
+	if p.wouldLoseTable(b) {
+		return
+	}
+	edges, changed := p.f.Succs(b), false
+	for j := range edges {
+		if to := edges[j].To; p.f.Blocks[to].First == 0 {
+			edges[j].To = p.destination(to)
+			changed = changed || edges[j].To != to
+		}
+	}
+	if changed && len(edges) > 1 {
+		p.mergeEdges(b)
+	}
 }
 
 // wouldLoseTable reports whether b jumps through a table whose ways all meet again

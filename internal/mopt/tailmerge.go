@@ -20,7 +20,7 @@ const (
 
 // tail is a block that may share its end with others that go on to the same place.
 type tail struct {
-	key    uint64 // while sorting: the hash of the instruction at, and at first the successor too
+	key    uint64 // while sorting: the hash of the instruction at, and at first the successors too
 	at     mir.InstID
 	block  mir.BlockID
 	common int32 // how many instructions it seems to share with the next tail in sorted order
@@ -33,9 +33,8 @@ func (p *brancher) mergeTails() bool {
 	p.countPreds()
 	tails := p.tails[:0]
 	for _, b := range f.Order {
-		next, ok := onlySucc(f, b)
-		if block := &f.Blocks[b]; block.Last != 0 && (block.Succs.Len == 0 || ok && next != b) {
-			tails = append(tails, tail{key: uint64(next)<<32 | uint64(hashInst(f, &f.Insts[block.Last], 0)), at: block.Last, block: b})
+		if last := f.Blocks[b].Last; last != 0 && p.leadsToJoins(b) && endsSimply(f, b) {
+			tails = append(tails, tail{key: uint64(hashSuccs(f, b))<<32 | uint64(hashInst(f, &f.Insts[last], 0)), at: last, block: b})
 		}
 	}
 	p.tails = tails
@@ -59,7 +58,38 @@ func (p *brancher) mergeTails() bool {
 			changed = true
 		}
 	}
+	if changed {
+		p.mergeTwins()
+	}
 	return changed
+}
+
+// endsSimply reports whether b ends in a return, a jump or a conditional branch, and is no loop by itself.
+func endsSimply(f *mir.Func, b mir.BlockID) bool {
+	_, straight := onlySucc(f, b)
+	_, conditional := conditionOf(f, b)
+	return (straight || conditional || f.Blocks[b].Succs.Len == 0) && !slices.ContainsFunc(f.Succs(b), func(e mir.Edge) bool { return e.To == b })
+}
+
+// leadsToJoins reports whether other blocks lead to each successor of b.
+func (p *brancher) leadsToJoins(b mir.BlockID) bool {
+	return !slices.ContainsFunc(p.f.Succs(b), func(e mir.Edge) bool { return p.blocks[e.To].preds < 2 })
+}
+
+func hashSuccs(f *mir.Func, b mir.BlockID) (h uint32) {
+	for _, e := range f.Succs(b) {
+		h = h*40503 + uint32(e.To)
+	}
+	return h
+}
+
+func sameSuccs(f *mir.Func, a, b mir.BlockID) bool {
+	return slices.EqualFunc(f.Succs(a), f.Succs(b), func(x, y mir.Edge) bool { return x.To == y.To })
+}
+
+// bothBranchInLoops reports whether two conditional branches are so hot that each should keep its own prediction.
+func bothBranchInLoops(f *mir.Func, a, b mir.BlockID) bool {
+	return f.Blocks[a].Succs.Len == 2 && !f.OptSize && min(f.Blocks[a].Freq, f.Blocks[b].Freq) > 1
 }
 
 // sortTails sorts tails that end in the same depth instructions by those ahead of them,
@@ -97,6 +127,9 @@ func sortTails(f *mir.Func, tails []tail, depth int32) {
 // mergePair makes two blocks share their common end, if that pays, and returns the block that holds it.
 func (p *brancher) mergePair(a, b mir.BlockID) (mir.BlockID, bool) {
 	f := p.f
+	if !sameSuccs(f, a, b) || bothBranchInLoops(f, a, b) {
+		return 0, false
+	}
 	var startA, startB mir.InstID
 	length, flagsLive := 0, false
 	x, y := f.Blocks[a].Last, f.Blocks[b].Last
@@ -114,8 +147,8 @@ func (p *brancher) mergePair(a, b mir.BlockID) (mir.BlockID, bool) {
 	if wholeB {
 		a, b, startA, startB = b, a, startB, startA
 	}
-	if next, ok := onlySucc(f, a); ok {
-		p.blocks[next].preds--
+	for _, e := range f.Succs(b) {
+		p.blocks[e.To].preds--
 	}
 	shared := a
 	if !wholeA && !wholeB {
@@ -126,12 +159,23 @@ func (p *brancher) mergePair(a, b mir.BlockID) (mir.BlockID, bool) {
 		moveInsts(f, startA, shared)
 		setSucc(f, a, shared)
 	}
-	for id := startB; id != 0; id = f.Insts[id].Next {
+	p.shareEnd(shared, b, startB)
+	return shared, true
+}
+
+// shareEnd replaces the end of b, from an instruction on, by a jump to a block that is the same.
+func (p *brancher) shareEnd(shared, b mir.BlockID, from mir.InstID) {
+	f := p.f
+	weight := f.Blocks[b].Freq / (f.Blocks[shared].Freq + f.Blocks[b].Freq)
+	for i, e := range f.Succs(b) {
+		kept := &f.Succs(shared)[i]
+		kept.Prob += weight * (e.Prob - kept.Prob)
+	}
+	for id := from; id != 0; id = f.Insts[id].Next {
 		f.Remove(id)
 	}
 	setSucc(f, b, shared)
 	f.Blocks[shared].Freq = min(f.Blocks[shared].Freq+f.Blocks[b].Freq, maxFreq)
-	return shared, true
 }
 
 // tailWorthMerging returns the fewest instructions that it pays two blocks to share.

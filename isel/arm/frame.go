@@ -7,6 +7,7 @@ import (
 	"github.com/llc-go/llc-go/internal/abi"
 	"github.com/llc-go/llc-go/internal/frame"
 	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/isel/thumb2"
 )
 
 // frames makes frames. Below the stack arguments come the argument registers that are wanted in memory,
@@ -95,6 +96,9 @@ func (t frames) Finish(f *mir.Func, p *frame.Plan) {
 	s := savesOf(p)
 	if p.Optimize {
 		t.splitStoresOfBase(f)
+		if t.thumb {
+			thumb2.Renumber(f, p.Used&savedCore&^f.Reserved)
+		}
 	}
 	if len(f.Frame.Slots) > 0 {
 		t.bringInReach(f, p, mir.Units(s.core))

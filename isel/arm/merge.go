@@ -22,7 +22,8 @@ func (s instructionSet) merge(f *mir.Func) {
 			}
 			hasAccess = hasAccess || f.Insts[id].Props&(mir.MayLoad|mir.MayStore) != 0 && !f.Insts[id].Is(mir.IsCall)
 		}
-		for id := f.Blocks[b].First; id != 0 && hasAccess; id = f.Insts[id].Next {
+		for id, next := f.Blocks[b].First, mir.InstID(0); id != 0 && hasAccess; id = next {
+			next = f.Insts[id].Next
 			if op := f.Insts[id].Op; op == opADD || op == opSUB || op == opADD2 {
 				s.foldStep(f, id)
 			}
@@ -109,7 +110,7 @@ func (s instructionSet) foldStep(f *mir.Func, id mir.InstID) {
 	in := &f.Insts[id]
 	ops := f.Ops(in)
 	sum, base, y := ops[0].Reg, ops[1].Reg, ops[2]
-	if y.Index != mir.NoReg || !base.IsVirtual() || s.thumb && (y.Kind != mir.KindImm || !addrmode.ReachThumbStep.Has(y.Imm)) {
+	if y.Index != mir.NoReg || !base.IsVirtual() {
 		return
 	}
 	step := mir.Operand{Kind: mir.KindAddress, Index: y.Reg, Shift: y.Shift, Imm: y.Imm}
@@ -118,32 +119,38 @@ func (s instructionSet) foldStep(f *mir.Func, id mir.InstID) {
 			step.Shift |= mir.Negate
 		}
 	}
-	if access := lastAccess(f, id, sum, base, step.Index); access != 0 && s.index(f, access, sum, base, step) {
+	switch access, isLater := lastAccess(f, id, sum, base, step.Index); {
+	case access == 0:
+	case s.index(f, access, sum, base, step):
 		f.Remove(id)
+	case isLater && f.Insts[access].Is(mir.MayLoad|mir.MayStore) && !f.Insts[access].Is(mir.IsCall|mir.Terminator):
+		// After the access, the sum can at least take the register of the base.
+		f.Remove(id)
+		f.Insert(in.Block, f.Insts[access].Next, id)
 	}
 }
 
 // lastAccess returns the instruction to which an addition can move, to be the last use of its base; or 0.
-func lastAccess(f *mir.Func, add mir.InstID, sum, base, amount mir.Reg) mir.InstID {
+func lastAccess(f *mir.Func, add mir.InstID, sum, base, amount mir.Reg) (at mir.InstID, isLater bool) {
 	if at := nextMention(f, add, base); at != 0 {
 		for between := at; between != add; between = f.Insts[between].Prev {
 			if mentions(f, between, sum) {
-				return 0
+				return 0, false
 			}
 		}
 		if nextMention(f, at, base) != 0 {
-			return 0
+			return 0, false
 		}
-		return at
+		return at, true
 	}
 	for at, n := f.Insts[add].Prev, 0; at != 0 && n < stepWindow; at, n = f.Insts[at].Prev, n+1 {
 		if amount != mir.NoReg && defines(f, at, amount) {
-			return 0
+			return 0, false
 		} else if mentions(f, at, base) {
-			return at
+			return at, false
 		}
 	}
-	return 0
+	return 0, false
 }
 
 func defines(f *mir.Func, id mir.InstID, r mir.Reg) bool {
@@ -157,6 +164,9 @@ func defines(f *mir.Func, id mir.InstID, r mir.Reg) bool {
 
 // index has an access also compute sum = base + step, if its address is the base or that sum, and reports whether it did.
 func (s instructionSet) index(f *mir.Func, id mir.InstID, sum, base mir.Reg, step mir.Operand) bool {
+	if s.thumb && (step.Index != mir.NoReg || !addrmode.ReachThumbStep.Has(step.Imm)) {
+		return false
+	}
 	in := &f.Insts[id]
 	for _, forms := range indexedForms {
 		if forms.plain != in.Op {

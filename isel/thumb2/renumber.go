@@ -1,0 +1,50 @@
+package thumb2
+
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/internal/mir"
+)
+
+// Renumber exchanges registers that the prologue saves, so that those which the code names most are the
+// low ones. The allocator serves long ranges first, and so tends to give them what the busy ones could use better.
+// saved is those that it used; a bit's place is its register's number.
+func Renumber(f *mir.Func, saved mir.Units) {
+	const numCore = 16
+	if saved>>lowRegisters == 0 {
+		return
+	}
+	var mentions [mir.FirstVirtual]int32
+	forEachOperand(f, func(op *mir.Operand) {
+		mentions[op.Reg]++
+		mentions[op.Index]++
+		if op.Role == mir.UseFixed || op.Role == mir.DefFixed {
+			saved &^= f.Target.Regs[op.Reg].Units
+		}
+	})
+	var room [2][numCore]mir.Reg
+	var renamed [mir.FirstVirtual]mir.Reg
+	byNumber := room[0][:0]
+	for r := range f.Target.Regs {
+		if renamed[r] = mir.Reg(r); f.Target.Regs[r].Units&saved != 0 {
+			byNumber = append(byNumber, mir.Reg(r))
+		}
+	}
+	byUse := append(room[1][:0], byNumber...)
+	slices.SortStableFunc(byUse, func(x, y mir.Reg) int { return int(mentions[y] - mentions[x]) })
+	for i, r := range byUse {
+		renamed[r] = byNumber[i]
+	}
+	forEachOperand(f, func(op *mir.Operand) { op.Reg, op.Index = renamed[op.Reg], renamed[op.Index] })
+}
+
+func forEachOperand(f *mir.Func, visit func(*mir.Operand)) {
+	for _, b := range f.Order {
+		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
+			ops := f.Ops(&f.Insts[id])
+			for i := range ops {
+				visit(&ops[i])
+			}
+		}
+	}
+}
