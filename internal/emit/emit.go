@@ -97,13 +97,14 @@ type Emitter struct {
 		relocs     []obj.Reloc
 	}
 	current *item // in the last pass
+	memo    *memo
 }
 
 // Function returns the code of f, which is the function at that index in the module's output.
 // If names is nil, it makes bytes; or else text.
 func (e *Emitter) Function(f *mir.Func, t *Target, s *table.Setting, names *obj.Names, index int) obj.Code {
 	if e.target != t {
-		e.target, e.encoder = t, t.NewEncoder(e)
+		e.target, e.encoder, e.memo = t, t.NewEncoder(e), new(memo)
 		e.machine.Encoder, e.env.Terms, e.env.Machine = e.encoder, t.Table.Terms, &e.machine
 	}
 	e.Func, e.env.Setting, e.names, e.number, e.withText = f, s, names, index, names != nil
@@ -191,7 +192,11 @@ func (e *Emitter) instruction(id mir.InstID) {
 	if !e.target.Thumb || e.Func.Insts[id].Pred == cond.Always {
 		e.makeRoom(0)
 	}
-	e.fixed(id)
+	if e.withText {
+		e.fixed(id)
+	} else {
+		e.recall(id)
+	}
 }
 
 func (e *Emitter) fixed(id mir.InstID) {
