@@ -89,6 +89,7 @@ func (s *Selector) selectBlock(block mir.BlockID) {
 	s.legalizer.Operations(&s.applier, &t.legalize, &s.Builder)
 	s.reached(Legalized, block)
 	s.coverBlock(block == 0)
+	s.finishEffects()
 	s.reached(Selected, block)
 	s.scheduler.Run(s.f, block, &s.block)
 	s.reached(Scheduled, block)

@@ -79,11 +79,25 @@ func (m *Matcher) makeInstruction(t *table.Term, inner dag.Rewriter) dag.SDValue
 	if kind != dag.Instruction {
 		chain = g.State
 	}
-	v := g.Instruction(kind, m.TypeOf(t), table.OpcodeOf(t), int(t.Value), chain, args[:t.Args.Len]...)
-	if m.Nodes[t.Slot] = v; kind == dag.Writes {
-		g.State = v
+	if kind == dag.Writes {
+		m.Nodes[t.Slot] = m.makeEffect(t, args[:t.Args.Len])
+	} else {
+		m.Nodes[t.Slot] = g.Instruction(kind, m.TypeOf(t), table.OpcodeOf(t), int(t.Value), chain, args[:t.Args.Len]...)
 	}
-	return v
+	return m.Nodes[t.Slot]
+}
+
+// makeEffect adds an instruction with a side effect to the block. Its outputs are its Results, and
+// any but the first is taken from the instruction that was just added, if that is the same.
+func (m *Matcher) makeEffect(t *table.Term, args []dag.SDValue) dag.SDValue {
+	g := m.Graph
+	if last := g.At(g.State); t.Value == 0 || last.Op != dag.Writes || last.Imm != int64(table.OpcodeOf(t)) {
+		g.State = g.Instruction(dag.Writes, dag.State, table.OpcodeOf(t), 0, g.State, args...)
+	}
+	if m.TypeOf(t) == dag.State {
+		return g.State
+	}
+	return g.Make(&dag.SDNode{Op: dag.Result, Type: m.TypeOf(t), Args: [3]dag.SDValue{g.State}, Imm: int64(t.Value)})
 }
 
 // makeLanes is Make for a vector whose lanes are computed from their numbers.

@@ -15,6 +15,9 @@ func (b *Builder) terminator(in *ir.Inst) {
 	}
 	switch succs := b.f.Successors(b.irBlock); in.Op {
 	case ir.Ret:
+		if b.protected {
+			b.checkCanary()
+		}
 		b.ret(in)
 		b.end()
 	case ir.Br:
@@ -33,15 +36,19 @@ func (b *Builder) terminator(in *ir.Inst) {
 	}
 }
 
+// addEdge adds a successor to the current block. Its arguments must be passed next.
+func (b *Builder) addEdge(to mir.BlockID, prob float32) {
+	args := mir.Span{Start: int32(len(b.out.Regs)), Len: b.out.Blocks[to].Params.Len}
+	b.out.Edges = append(b.out.Edges, mir.Edge{To: to, Prob: prob, Args: args})
+	b.out.Blocks[b.block].Succs.Len++
+}
+
 // edge adds a successor to the current block, and passes it the values of its phis.
 func (b *Builder) edge(to mir.BlockID, prob float32) {
-	e := mir.Edge{To: to, Prob: prob, Args: mir.Span{Start: int32(len(b.out.Regs)), Len: b.out.Blocks[to].Params.Len}}
-	b.out.Edges = append(b.out.Edges, e)
-	b.out.Blocks[b.block].Succs.Len++
-	if int(to) < len(b.blocks) {
+	if b.addEdge(to, prob); int(to) < len(b.blocks) {
 		b.blocks[to].edgesSeen++
 	}
-	if e.Args.Len == 0 {
+	if b.out.Blocks[to].Params.Len == 0 {
 		return
 	}
 	// An edge that closes a cycle comes too late to say anything of the parameters.

@@ -43,6 +43,10 @@ type Target struct {
 	MaxInlineMoves int  // the most stores that are better than a call of memcpy or memset
 	Unaligned      bool // integer accesses need no alignment
 
+	AtomicBits           int    // the widest atomic access that needs no library
+	AtomicAccessBits     int    // the widest load or store that needs none, if that is more: the library then takes no locks
+	ThreadPointerRoutine string // gives the thread pointer where no rule does
+
 	// FoldsAddress reports whether a load can add an offset and, unless scale is 0, a scaled index to a register.
 	FoldsAddress func(offset, scale int64) bool
 
@@ -106,6 +110,8 @@ type Builder struct {
 	leaves  []ir.Leaf
 	layout  []piece
 
+	ruleArgs []dag.SDValue
+
 	params       abi.List
 	calls        [2]callState // a call may need memcpy for its arguments
 	callDepth    int
@@ -114,6 +120,11 @@ type Builder struct {
 	demoted      bool        // that pointer is not in the IR
 	outgoingSlot int
 	externs      map[string]mir.Ref
+
+	split      ir.Value // while a block is scanned: the last instruction, up to the current one, that starts a new DAG
+	protected  bool     // the frame has a canary
+	canarySlot int
+	found      [8]foundAddress
 
 	switches switchState
 }
@@ -145,6 +156,7 @@ func (b *Builder) Function(f *ir.Func, out *mir.Func, g *dag.Graph, t *Target, s
 	for i := range f.Blocks {
 		out.NewBlock(int32(i))
 	}
+	b.protected = b.needsProtector()
 	b.scan()
 	for _, id := range b.flow.RPO() {
 		b.irBlock = ir.BlockID(id)
@@ -155,6 +167,9 @@ func (b *Builder) Function(f *ir.Func, out *mir.Func, g *dag.Graph, t *Target, s
 		b.begin(mir.BlockID(id))
 		if id == 0 {
 			b.parameters()
+		}
+		if id == 0 && b.protected {
+			b.placeCanary()
 		}
 		b.instructions()
 	}
@@ -177,6 +192,9 @@ func (b *Builder) instructions() {
 			continue
 		}
 		b.g.Src, b.pos = i, in.Pos
+		if b.checksCanary(in) {
+			b.checkCanary()
+		}
 		if in.Op == ir.Call && b.tailCall(ir.Value(i)) {
 			b.end()
 			b.skipBlock()
@@ -222,6 +240,12 @@ func (b *Builder) end() {
 }
 
 func (b *Builder) newBlock() mir.BlockID { return b.out.NewBlock(int32(b.irBlock)) }
+
+// byRule returns what the target's rules make of a name, or 0 if none fits.
+func (b *Builder) byRule(name string, t dag.Type, args ...dag.SDValue) dag.SDValue {
+	b.ruleArgs = append(b.ruleArgs[:0], args...) // so that the caller's do not escape
+	return b.selector.Intrinsic(name, t, b.ruleArgs)
+}
 
 // refuse gives up on valid IR that is not served.
 func (b *Builder) refuse(format string, args ...any) {

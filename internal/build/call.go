@@ -140,7 +140,7 @@ func (b *Builder) callRoutine(op dag.Op, r abi.Routine, t dag.Type, args []dag.S
 func (b *Builder) tailCall(v ir.Value) bool {
 	in := &b.f.Insts[v]
 	site := &b.f.Calls[in.Imm]
-	wanted := site.Tail == ir.Tail && b.options.Optimize && b.sig.Attrs&ir.DisableTailCalls == 0 && !b.out.Frame.ReturnsTwice
+	wanted := site.Tail == ir.Tail && b.options.Optimize && b.sig.Attrs&ir.DisableTailCalls == 0 && !b.out.Frame.ReturnsTwice && !b.protected
 	if (wanted || site.Tail == ir.MustTail) && b.isReturned(v) && b.canJump(in, site) {
 		b.call(in, true)
 		return true

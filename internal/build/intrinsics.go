@@ -56,6 +56,8 @@ func (b *Builder) query(in *ir.Inst, id ir.Intrinsic) []dag.SDValue {
 	switch id {
 	case ir.Identity:
 		return b.all(b.lanes(args[0]))
+	case ir.ThreadPointer:
+		return b.one(b.threadPointer())
 	case ir.IsConstant:
 		return b.one(g.Const(dag.I1, 0))
 	case ir.ObjectSize: // unknown: the least or the greatest size, as asked

@@ -57,6 +57,11 @@ func (b *Builder) evaluate(in *ir.Inst, v ir.Value) []dag.SDValue {
 		return b.intrinsic(in)
 	case ir.CallAsm:
 		return b.asm(in)
+	case ir.AtomicLoad, ir.AtomicStore, ir.AtomicRMW, ir.CmpXchg:
+		return b.atomic(in, v)
+	case ir.Fence:
+		b.fence(in.Atomic())
+		return nil
 	case ir.VAArg:
 		return b.varArg(in)
 	case ir.BitCast, ir.ExtractValue, ir.InsertValue, ir.ExtractElement, ir.InsertElement, ir.ShuffleVector:

@@ -70,14 +70,37 @@ func (b *Builder) scan() {
 		for _, succ := range f.Successors(b.irBlock) {
 			b.blocks[succ.To].predsLeft++
 		}
-		b.scanExit()
 		span := f.Blocks[id].Insts
+		b.findSplit(span.Start, span.Start+span.Len-1)
+		b.scanExit()
 		for i := span.Start + span.Len - 2; i >= span.Start && f.Insts[i].Op != ir.Phi; i-- {
+			if ir.Value(i) < b.split {
+				b.findSplit(span.Start, i)
+			}
 			b.scanInstruction(ir.Value(i))
 		}
 	}
 	b.makeParams()
 	b.planFrame()
+}
+
+// findSplit looks back from last to first for an instruction that needs blocks of its own.
+func (b *Builder) findSplit(first, last int32) {
+	b.split = 0
+	for i := last; i >= first; i-- {
+		if in := &b.f.Insts[i]; in.Op >= ir.Call && b.splitsBlock(in) {
+			b.split = ir.Value(i)
+			return
+		}
+	}
+}
+
+func (b *Builder) splitsBlock(in *ir.Inst) bool {
+	if in.Op == ir.AtomicStore || in.Op == ir.AtomicRMW {
+		a := b.describeAtomic(in)
+		return b.needsLoop(&a)
+	}
+	return b.checksCanary(in)
 }
 
 func (b *Builder) eachPhi(visit func(v ir.Value, phi *ir.Inst)) {
@@ -123,7 +146,7 @@ func (b *Builder) use(v ir.Value, flags valueFlags) {
 		return
 	}
 	flags |= notStrided
-	if home := b.f.Insts[v].Block; home != b.irBlock {
+	if home := b.f.Insts[v].Block; home != b.irBlock || v < b.split {
 		flags |= exported
 		if b.flow.LoopOf(int32(home)) != b.flow.LoopOf(int32(b.irBlock)) {
 			flags |= leavesLoop
@@ -239,7 +262,7 @@ func hasEffect(in *ir.Inst) bool {
 	case ir.CallIntrinsic:
 		return ir.Intrinsic(in.Imm) >= ir.MemCpy && ir.Intrinsic(in.Imm) <= ir.DebugTrap
 	}
-	return in.Flags&ir.Volatile != 0
+	return in.Flags&ir.Volatile != 0 || in.Op.IsAtomic()
 }
 
 // sinks reports whether a value costs nothing or less when it is rebuilt beside its users.

@@ -59,6 +59,9 @@ func (b *Builder) staticAlloca(in *ir.Inst, state *valueState, room int64) int64
 		b.refuse("the function's stack objects are past the limit of %d MiB", maxFrame>>20)
 	}
 	slot := mir.Slot{Size: max(int64(size), 1) + slack, Align: min(in.Align, b.StackAlign)}
+	if b.protected {
+		slot.Exposure = b.exposureOf(in)
+	}
 	state.home, state.flags = int32(b.out.NewSlot(slot)), state.flags|sunk
 	return slot.Size + 1<<slot.Align
 }
@@ -70,6 +73,8 @@ func (b *Builder) measureOutgoing() {
 			b.pos = in.Pos
 			b.describeCall(&b.calls[0], in)
 			b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, b.calls[0].args.Stack)
+		} else if in.Op.IsAtomic() {
+			b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, libatomicStack)
 		}
 	}
 	// A support routine takes two integers and a pointer.

@@ -274,6 +274,8 @@ func (b *Builder) symbol(id ir.GlobalID) dag.SDValue {
 	global := &b.f.Module.Globals[id]
 	n := dag.SDNode{Op: dag.Symbol, Type: b.Word, Ref: mir.MakeRef(mir.RefGlobal, int(id))}
 	switch {
+	case global.TLS != ir.NotThreadLocal:
+		return b.threadLocal(id)
 	case !global.DSOLocal && (b.PIC || b.GotForExterns), global.Linkage == ir.ExternWeak && (b.PIC || b.PCRelative):
 		n.Op = dag.GotSymbol
 	case global.Kind == ir.Variable && global.Defined && (global.Linkage == ir.External || global.Linkage.IsLocal()):

@@ -16,7 +16,7 @@ func (e *Emitter) load(id mir.InstID) []table.Form {
 	f, t := e.Func, e.target.Table
 	e.Inst, e.instID = &f.Insts[id], id
 	record, ops := t.Inst(e.Inst.Op), f.Ops(e.Inst)
-	for e.Inst.Is(mir.IsCall) && len(ops) > 0 && ops[0].Role.IsDef() {
+	for e.Inst.Is(mir.IsCall) && record.NumOutputs == 0 && len(ops) > 0 && ops[0].Role.IsDef() {
 		ops = ops[1:] // a call's results are not in its record
 	}
 	operands := table.In(t.Operands, record.Operands)

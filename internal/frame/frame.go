@@ -128,12 +128,14 @@ func (b *Builder) placeSlots(f *mir.Func) {
 			b.plan.refs[i] /= float32(slots[i].Size)
 		}
 	}
-	slices.SortFunc(b.order, func(x, y int) int { return cmp.Or(cmp.Compare(b.plan.refs[y], b.plan.refs[x]), x-y) })
+	slices.SortFunc(b.order, func(x, y int) int {
+		return cmp.Or(cmp.Compare(slots[x].Exposure, slots[y].Exposure), cmp.Compare(b.plan.refs[y], b.plan.refs[x]), x-y)
+	})
 	end := f.Frame.Outgoing
 	var hole mir.Slot // the last that alignment left
 	for _, i := range b.order {
 		s := &slots[i]
-		if s.Offset = abi.AlignUp(hole.Offset, 1<<s.Align); s.Offset+s.Size <= hole.Offset+hole.Size {
+		if s.Offset = abi.AlignUp(hole.Offset, 1<<s.Align); s.Offset+s.Size <= hole.Offset+hole.Size && s.Exposure == mir.Unexposed {
 			hole = mir.Slot{Offset: s.Offset + s.Size, Size: hole.Offset + hole.Size - s.Offset - s.Size}
 			continue
 		}

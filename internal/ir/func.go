@@ -85,6 +85,12 @@ const (
 	CallAsm       // the arguments; Imm indexes Func.Asms
 	VAArg         // the address of the va_list
 
+	AtomicLoad  // address; Align; Imm of these five is an Atomic
+	AtomicStore // address, value; Align
+	AtomicRMW   // address, value; Align
+	CmpXchg     // address, expected, new; Align
+	Fence
+
 	Ret         // the result, if any
 	Br          // successors: the target
 	CondBr      // condition; successors: if true, if false
@@ -113,6 +119,10 @@ const (
 	NoSignedZeros
 	Contract
 	Reassoc
+
+	// These two describe the type of an alloca: see Func.BufferFlags.
+	HasArray
+	HasBuffer // a large array of bytes
 )
 
 // Inst is an instruction, a parameter or a constant. A constant expression is an

@@ -19,6 +19,7 @@ const (
 	ObjectSize
 	PtrMask
 	LoadRelative
+	ThreadPointer
 
 	MemCpy // also memcpy.inline; destination, source, length
 	MemMove

@@ -20,6 +20,7 @@ type Module struct {
 	Triple     string
 	ABI        string // the module flag "target-abi", if any
 	CodeModel  string // the module flag "Code Model": "medium", or else ""
+	PIE        bool   // the module flag "PIE Level" is set: position-independent code is for an executable
 	Types      *Types
 	Globals    []Global // in the order of their definitions and declarations
 }
@@ -66,6 +67,18 @@ const (
 	Protected
 )
 
+// TLSModel tells how a thread-local variable is reached. A later model is faster, and serves fewer cases.
+type TLSModel uint8
+
+// The models. In each pair, the second needs the variable to be in the same library or executable.
+const (
+	NotThreadLocal TLSModel = iota
+	GeneralDynamic
+	LocalDynamic
+	InitialExec
+	LocalExec
+)
+
 // Global is a variable, a function or an alias.
 type Global struct {
 	Name        string // decoded; for an unnamed global, its number
@@ -77,6 +90,7 @@ type Global struct {
 	DSOLocal    bool // as written, or implied by linkage or visibility
 	UnnamedAddr bool // unnamed_addr, but not local_unnamed_addr
 	Constant    bool
+	TLS         TLSModel
 	Align       uint8 // log2; for a variable, filled in from its type when not written
 	Section     string
 	Comdat      string
@@ -146,7 +160,7 @@ type ParamAttrs struct {
 }
 
 // FuncAttrs are the attributes of a function or a call that affect code.
-type FuncAttrs uint16
+type FuncAttrs uint32
 
 // Function attributes, named as in the LangRef.
 const (
@@ -162,6 +176,11 @@ const (
 	SoftFloat        // "use-soft-float"="true"
 	StackRealign     // "stackrealign"
 	ProbeStack       // "probe-stack": a frame larger than a page must touch each page in turn
+	ProtectBuffers   // ssp
+	ProtectStrongly  // sspstrong
+	ProtectAlways    // sspreq
+
+	StackProtectors = ProtectBuffers | ProtectStrongly | ProtectAlways
 )
 
 // FramePointer says which functions keep a frame pointer.
@@ -187,5 +206,6 @@ type Signature struct {
 	FramePointer FramePointer
 	CPU          string // "target-cpu"
 	Features     string // "target-features"
+	BufferSize   int64  // "stack-protector-buffer-size", or DefaultBufferSize
 	Intrinsic    Intrinsic
 }

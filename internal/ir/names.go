@@ -12,7 +12,8 @@ var opNames = [NumOps]string{
 	ExtractValue: "extractvalue", InsertValue: "insertvalue", ExtractElement: "extractelement",
 	InsertElement: "insertelement", ShuffleVector: "shufflevector", Call: "call", CallIntrinsic: "intrinsic call",
 	CallAsm: "asm", VAArg: "va_arg", Ret: "ret", Br: "br", CondBr: "conditional br", Switch: "switch",
-	Unreachable: "unreachable",
+	Unreachable: "unreachable", AtomicLoad: "atomic load", AtomicStore: "atomic store", AtomicRMW: "atomicrmw",
+	CmpXchg: "cmpxchg", Fence: "fence",
 }
 
 // String returns an instruction's keyword, or a description of any other operation.
@@ -21,7 +22,8 @@ func (op Op) String() string { return opNames[op] }
 var intrinsicNames = [NumIntrinsics]string{
 	NotIntrinsic: "not an intrinsic", Hint: "llvm.donothing", Identity: "llvm.ssa.copy",
 	LifetimeStart: "llvm.lifetime.start", LifetimeEnd: "llvm.lifetime.end", IsConstant: "llvm.is.constant",
-	ObjectSize: "llvm.objectsize", PtrMask: "llvm.ptrmask", LoadRelative: "llvm.load.relative", MemCpy: "llvm.memcpy",
+	ObjectSize: "llvm.objectsize", PtrMask: "llvm.ptrmask", LoadRelative: "llvm.load.relative",
+	ThreadPointer: "llvm.thread.pointer", MemCpy: "llvm.memcpy",
 	MemMove: "llvm.memmove", MemSet: "llvm.memset", VAStart: "llvm.va_start", VAEnd: "llvm.va_end",
 	VACopy: "llvm.va_copy", StackSave: "llvm.stacksave", StackRestore: "llvm.stackrestore",
 	FrameAddress: "llvm.frameaddress", ReturnAddress: "llvm.returnaddress", Prefetch: "llvm.prefetch",

@@ -2,6 +2,7 @@ package irtext
 
 import (
 	"bytes"
+	"strconv"
 
 	"github.com/llc-go/llc-go/internal/ir"
 )
@@ -12,6 +13,7 @@ type funcAttrs struct {
 	framePointer  ir.FramePointer
 	align         uint8
 	cpu, features string
+	bufferSize    int64
 
 	// The place of an attribute that is not served, or 0. Most matter only in a
 	// definition, so a declaration that has them is accepted.
@@ -20,7 +22,7 @@ type funcAttrs struct {
 
 func (a *funcAttrs) merge(b *funcAttrs) {
 	a.flags |= b.flags
-	a.align = max(a.align, b.align)
+	a.align, a.bufferSize = max(a.align, b.align), max(a.bufferSize, b.bufferSize)
 	a.refused, a.refusedInCall = max(a.refused, b.refused), max(a.refusedInCall, b.refusedInCall)
 	if b.framePointer != ir.FramePointerUnset {
 		a.framePointer = b.framePointer
@@ -148,6 +150,11 @@ func (l *lexer) stringAttribute(a *funcAttrs) {
 		a.flags |= ir.SoftFloat
 	case "stackrealign":
 		a.flags |= ir.StackRealign
+	case "stack-protector-buffer-size":
+		size, err := strconv.ParseUint(string(value), 10, 32)
+		if a.bufferSize = int64(size); err != nil {
+			failAt(pos, "stack-protector-buffer-size must be a number, not %q", value)
+		}
 	case "probe-stack":
 		a.flags |= ir.ProbeStack
 	case "cmse_nonsecure_call", "trap-func-name", "no_callee_saved_registers":

@@ -1,6 +1,7 @@
 package irtext
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/llc-go/llc-go/internal/ir"
@@ -19,6 +20,9 @@ func (r *reader) globalMarks(g *ir.Global) (linked bool) {
 		case tUnnamedAddr:
 			g.UnnamedAddr = true
 		case tIdleMark:
+		case tThreadLocal:
+			g.TLS = r.threadLocal(g)
+			continue
 		case tAddrSpace:
 			r.addressSpace()
 			continue
@@ -31,6 +35,22 @@ func (r *reader) globalMarks(g *ir.Global) (linked bool) {
 		}
 		r.next()
 	}
+}
+
+// threadLocal reads thread_local, and the model if there is one.
+func (r *reader) threadLocal(g *ir.Global) ir.TLSModel {
+	if g.Kind == ir.Function {
+		failAt(r.pos, "a function cannot be thread_local")
+	}
+	if r.next(); !r.accept('(') {
+		return ir.GeneralDynamic
+	}
+	model := ir.TLSModel(r.num)
+	if !r.accept(tTLSModel) {
+		r.expected("localdynamic, initialexec or localexec")
+	}
+	r.expect(')')
+	return model
 }
 
 // placement reads a section, a comdat or an attachment, and reports whether there was one.
@@ -98,6 +118,8 @@ func (r *reader) variableOrAlias(g *ir.Global) {
 		failAt(int(g.Pos), "a common variable must be zero, not constant, and in no comdat")
 	case g.Linkage == ir.Appending && g.Type.Kind() != ir.KindArray:
 		failAt(int(g.Pos), "an appending variable must be an array")
+	case g.Linkage == ir.Common && g.TLS != ir.NotThreadLocal:
+		g.Linkage = ir.Weak // which merges likewise, and which every assembler can make thread-local
 	}
 }
 
@@ -274,5 +296,5 @@ func (r *reader) functionProperties(g *ir.Global) {
 		r.refuseAttribute(attrs.refused)
 	}
 	g.Align, g.Sig.Attrs, g.Sig.FramePointer = attrs.align, attrs.flags, attrs.framePointer
-	g.Sig.CPU, g.Sig.Features = attrs.cpu, attrs.features
+	g.Sig.CPU, g.Sig.Features, g.Sig.BufferSize = attrs.cpu, attrs.features, cmp.Or(attrs.bufferSize, ir.DefaultBufferSize)
 }

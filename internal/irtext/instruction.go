@@ -13,6 +13,7 @@ var allowedFlags = [ir.NumOps]flagBits{
 	ir.FAdd: mathFlags, ir.FSub: mathFlags, ir.FMul: mathFlags, ir.FDiv: mathFlags, ir.FRem: mathFlags, ir.FNeg: mathFlags,
 	ir.FPTrunc: mathFlags, ir.FPExt: mathFlags, ir.FCmp: mathFlags, ir.Select: mathFlags, ir.Phi: mathFlags, ir.Call: mathFlags,
 	ir.Load: flagBits(ir.Volatile), ir.Store: flagBits(ir.Volatile), ir.GEP: flagBits(ir.InBounds|ir.NUW) | noSignedWrap,
+	ir.AtomicRMW: flagBits(ir.Volatile), ir.CmpXchg: flagBits(ir.Volatile),
 }
 
 // opcode reads the keyword of an operation, its flags and its predicate.
@@ -54,7 +55,17 @@ func (p *Parser) instruction(in *ir.Inst) {
 		tail = p.tailMarker()
 	}
 	p.opcode(in)
+	if p.tok == tAtomic && (in.Op == ir.Load || in.Op == ir.Store) {
+		p.next()
+		p.atomicAccess(in)
+	}
 	switch in.Op {
+	case ir.AtomicRMW:
+		p.atomicUpdate(in)
+	case ir.CmpXchg:
+		p.compareExchange(in)
+	case ir.Fence:
+		in.Imm = p.scopeAndOrdering().Imm()
 	case ir.Load:
 		in.Type = p.sizedType()
 		p.pushNext()
@@ -86,7 +97,7 @@ func (p *Parser) instruction(in *ir.Inst) {
 		in.Type = p.sizedType()
 	case ir.Freeze:
 		in.Type = p.pushTyped()
-	case ir.Unreachable:
+	case ir.Unreachable, ir.AtomicLoad, ir.AtomicStore:
 	default:
 		p.operation(in)
 	}
@@ -324,7 +335,7 @@ func (p *Parser) accessAlignment(t ir.Type) uint8 {
 
 func (p *Parser) alloca(in *ir.Inst) {
 	t := p.sizedType()
-	in.Type, in.Imm, in.Align = ir.Ptr, p.types.Size(t), log2(p.types.Align(t))
+	in.Type, in.Imm, in.Align, in.Flags = ir.Ptr, p.types.Size(t), log2(p.types.Align(t)), p.f.BufferFlags(t)
 	for p.more() {
 		switch {
 		case p.accept(tAlign):

@@ -52,7 +52,7 @@ var intrinsicsByName = func() map[string]*intrinsic {
 		{intrinsic{ir.Hint, dropArgs}, `assume donothing sideeffect experimental.noalias.scope.decl var.annotation
 			invariant.end pseudoprobe fake.use`},
 		{intrinsic{ir.Identity, keepFirst}, `expect expect.with.probability ssa.copy launder.invariant.group
-			strip.invariant.group invariant.group.barrier annotation ptr.annotation`},
+			strip.invariant.group invariant.group.barrier annotation ptr.annotation threadlocal.address`},
 		{intrinsic{ir.Identity, keepLast}, "invariant.start"},
 		{intrinsic{ir.LifetimeStart, keepLast}, "lifetime.start"},
 		{intrinsic{ir.LifetimeEnd, keepLast}, "lifetime.end"},

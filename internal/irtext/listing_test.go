@@ -51,7 +51,7 @@ func alignment(log uint8) string { return field("align", (1<<log)&^1) }
 // choice names a member of an enumeration; the first member goes unsaid.
 func choice[T ~uint8](value T, names string) string { return strings.Split(","+names, ",")[value] }
 
-func flagNames[T ~uint8 | ~uint16](flags T, names string) string {
+func flagNames[T ~uint8 | ~uint16 | ~uint32](flags T, names string) string {
 	var set []string
 	for i, name := range strings.Fields(names) {
 		if flags>>i&1 != 0 {

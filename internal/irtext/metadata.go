@@ -153,6 +153,10 @@ func (r *reader) moduleFlag(pos int) {
 	switch name {
 	case "target-abi":
 		r.s.Module.ABI = string(l.stringValue())
+	case "PIE Level":
+		r.s.Module.PIE = l.count() != 0
+	case "stack-protector-guard", "stack-protector-guard-reg", "stack-protector-guard-offset", "stack-protector-guard-symbol":
+		refuse(pos, `the module flag "`+name+`"`)
 	case "Code Model":
 		if model := l.count(); model == kernelModel || model == largeModel {
 			refuse(pos, "the kernel or large code model")

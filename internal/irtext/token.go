@@ -43,6 +43,8 @@ const (
 	tConv                                // an ir.CallConv
 	tTail                                // an ir.TailKind
 	tFiller                              // the ir.Op of undef, poison or zeroinitializer
+	tOrdering                            // an ir.Ordering
+	tTLSModel                            // an ir.TLSModel
 	tParamAttr                           // ir.ParamFlags
 	tFuncAttr                            // ir.FuncAttrs
 	tIdleAttr                            // an attribute that makes no difference to the code
@@ -58,6 +60,7 @@ const (
 	tAlign
 	tAlignStack
 	tAsm
+	tAtomic
 	tAttributes
 	tBytes // the c before a string
 	tCC
@@ -77,9 +80,12 @@ const (
 	tPersonality
 	tSection
 	tSideEffect
+	tSingleThread
 	tSourceFile
 	tSplat
+	tSyncScope
 	tTarget
+	tThreadLocal
 	tTo
 	tTriple
 	tTypeDef
@@ -164,7 +170,8 @@ func init() {
 		{tPersonality, "personality"}, {tSection, "section"}, {tSideEffect, "sideeffect"},
 		{tSourceFile, "source_filename"}, {tSplat, "splat"}, {tTarget, "target"}, {tTriple, "triple"},
 		{tTypeDef, "type"}, {tUnnamedAddr, "unnamed_addr"}, {tUseListOrder, "uselistorder uselistorder_bb"},
-		{tVariable, "global"},
+		{tVariable, "global"}, {tAtomic, "atomic"}, {tSyncScope, "syncscope"}, {tSingleThread, "singlethread"},
+		{tThreadLocal, "thread_local"},
 	} {
 		addKeywords(row.value, 0, row.names)
 	}
@@ -175,7 +182,7 @@ func init() {
 
 func addInstructionWords() {
 	for op := ir.Add; op < ir.NumOps; op++ {
-		if op != ir.CallIntrinsic && op != ir.CallAsm && op != ir.CondBr {
+		if op != ir.CallIntrinsic && op != ir.CallAsm && op != ir.CondBr && op != ir.AtomicLoad && op != ir.AtomicStore {
 			addKeywords(tOp, op, op.String())
 		}
 	}
@@ -188,6 +195,9 @@ func addInstructionWords() {
 	addClass(tFlag, []spelled[flagBits]{{mathFlags, "fast"}, {looseMath, "arcp afn"}, {sameSign, "samesign"}, {noSignedWrap, "nusw"}})
 	addClass(tTail, []spelled[ir.TailKind]{{ir.Tail, "tail"}, {ir.MustTail, "musttail"}, {ir.NoTail, "notail"}})
 	addClass(tFiller, []spelled[ir.Op]{{ir.Undef, "undef"}, {ir.Poison, "poison"}, {ir.Zero, "zeroinitializer"}})
+	addClass(tOrdering, []spelled[ir.Ordering]{
+		{ir.Monotonic, "monotonic unordered"}, {ir.Acquire, "acquire"}, {ir.Release, "release"}, {ir.AcqRel, "acq_rel"}, {ir.SeqCst, "seq_cst"},
+	})
 	addClass(tBool, []spelled[uint8]{{0, "false"}, {1, "true"}})
 	for code := cond.EQ; code <= cond.SLE; code++ {
 		addKeywords(tPredicate, noPredicate<<8|int(code), code.String())
@@ -202,7 +212,7 @@ func addInstructionWords() {
 		addKeywords(tPredicate, both, test.String())
 	}
 	addKeywords(tRefused, 0, `invoke landingpad resume catchswitch catchpad catchret cleanuppad cleanupret
-		atomic atomicrmw cmpxchg fence indirectbr blockaddress callbr addrspacecast vscale ptrauth
+		indirectbr blockaddress callbr addrspacecast vscale ptrauth
 		dso_local_equivalent ppc_fp128 x86_amx x86_mmx inteldialect unwind`)
 }
 
@@ -219,7 +229,8 @@ func addGlobalWords() {
 	})
 	addKeywords(tIdleMark, 0, `local_unnamed_addr dso_preemptable dllimport dllexport externally_initialized
 		no_sanitize_address no_sanitize_hwaddress sanitize_address_dyninit`)
-	addKeywords(tRefused, 0, "thread_local ifunc gc prefix prologue partition")
+	addClass(tTLSModel, []spelled[ir.TLSModel]{{ir.LocalDynamic, "localdynamic"}, {ir.InitialExec, "initialexec"}, {ir.LocalExec, "localexec"}})
+	addKeywords(tRefused, 0, "ifunc gc prefix prologue partition")
 }
 
 func addAttributeWords() {
@@ -230,6 +241,7 @@ func addAttributeWords() {
 	addClass(tFuncAttr, []spelled[ir.FuncAttrs]{
 		{ir.NoReturn, "noreturn"}, {ir.ReturnsTwice, "returns_twice"}, {ir.Cold, "cold"}, {ir.OptSize, "optsize"},
 		{ir.MinSize, "minsize"}, {ir.OptNone, "optnone"}, {ir.NoRedZone, "noredzone"},
+		{ir.ProtectBuffers, "ssp"}, {ir.ProtectStrongly, "sspstrong"}, {ir.ProtectAlways, "sspreq"},
 	})
 	addKeywords(tIdleAttr, 0, `noundef nonnull dereferenceable dereferenceable_or_null captures nocapture noalias
 		readonly readnone writeonly writable initializes range nofpclass immarg byref elementtype noext allocalign
@@ -241,7 +253,7 @@ func addAttributeWords() {
 		optdebug optforfuzzing sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory
 		sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type
 		skipprofile speculatable strictfp uwtable vscale_range willreturn`)
-	addKeywords(tRefusedAttr, 0, `inalloca preallocated nest swiftself swifterror swiftasync naked ssp sspreq sspstrong
+	addKeywords(tRefusedAttr, 0, `inalloca preallocated nest swiftself swifterror swiftasync naked
 		safestack shadowcallstack speculative_load_hardening fn_ret_thunk_extern noimplicitfloat presplitcoroutine
 		hybrid_patchable sanitize_memtag`)
 }

@@ -18,7 +18,7 @@ var signatures = func() (table [ir.NumIntrinsics]string) {
 		"t:A":    {ir.IsConstant},
 		"v:p":    {ir.LifetimeStart, ir.LifetimeEnd, ir.VAStart, ir.VAEnd, ir.StackRestore},
 		"v:pp":   {ir.VACopy},
-		"p:":     {ir.StackSave},
+		"p:":     {ir.StackSave, ir.ThreadPointer},
 		"p:c":    {ir.FrameAddress, ir.ReturnAddress},
 		"i:pbbb": {ir.ObjectSize},
 		"P:PJ":   {ir.PtrMask},

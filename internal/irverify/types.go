@@ -27,6 +27,8 @@ func (v *Verifier) types(in *ir.Inst, index int32) *ir.Error {
 	case ir.CondBr:
 		valid = f.Def(args[0]).Type == ir.I1
 	case ir.Br, ir.Phi, ir.Unreachable:
+	case ir.AtomicLoad, ir.AtomicStore, ir.AtomicRMW, ir.CmpXchg, ir.Fence:
+		return v.atomic(in)
 	case ir.CallAsm:
 		return v.asm(in)
 	case ir.Switch:

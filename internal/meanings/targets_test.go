@@ -49,10 +49,12 @@ type processor struct {
 
 type tool struct{ program, debianPackage string }
 
+const threadRegisters = "+read-tp-tpidrurw,+read-tp-tpidruro,+read-tp-tpidrprw"
+
 var processors = []processor{
 	{
 		name: "x86", family: x86.New,
-		configs: []isel.Config{{Arch: "x86_64", CPU: "x86-64-v3"}, {Arch: "x86_64", CPU: "x86-64-v3", PIC: true}},
+		configs: []isel.Config{{Arch: "x86_64", CPU: "x86-64-v3"}, {Arch: "x86_64", Environment: "gnu", CPU: "x86-64-v3", PIC: true}},
 		host:    "amd64", compiler: tool{"x86_64-linux-gnu-gcc", "gcc"}, emulator: tool{"qemu-x86_64", "qemu-user"}, emulated: "max",
 		stride: 8, flags: map[int64]int{dag.FlagC: 0, dag.FlagP: 2, dag.FlagZ: 6, dag.FlagN: 7, dag.FlagV: 11}, lastTest: cond.PC,
 		tied: []string{"ADD32", "ADD64"},
@@ -60,7 +62,8 @@ var processors = []processor{
 	{
 		name: "arm", family: arm.New,
 		configs: []isel.Config{
-			{Arch: "armv7", Environment: "gnueabihf", CPU: "cortex-a15"}, {Arch: "armv7", Environment: "gnueabihf", CPU: "cortex-a15", PIC: true},
+			{Arch: "armv7", Environment: "gnueabihf", CPU: "cortex-a15"},
+			{Arch: "armv7", Environment: "gnueabihf", CPU: "cortex-a15", Features: threadRegisters, PIC: true},
 		},
 		host: "arm", compiler: tool{"arm-linux-gnueabihf-gcc", "gcc-arm-linux-gnueabihf"}, emulator: tool{"qemu-arm", "qemu-user"}, emulated: "max",
 		stride: 4, flags: map[int64]int{dag.FlagV: 28, dag.FlagC: 29, dag.FlagZ: 30, dag.FlagN: 31}, inverted: dag.FlagC, lastTest: cond.VC,
@@ -70,7 +73,8 @@ var processors = []processor{
 	{
 		name: "thumb2", runsOn: "arm", family: arm.New,
 		configs: []isel.Config{
-			{Arch: "thumbv7", Environment: "gnueabihf", CPU: "cortex-a15"}, {Arch: "thumbv7", Environment: "gnueabihf", CPU: "cortex-a15", PIC: true},
+			{Arch: "thumbv7", Environment: "gnueabihf", CPU: "cortex-a15"},
+			{Arch: "thumbv7", Environment: "gnueabihf", CPU: "cortex-a15", Features: threadRegisters, PIC: true},
 		},
 		host: "arm", compiler: tool{"arm-linux-gnueabihf-gcc", "gcc-arm-linux-gnueabihf"}, emulator: tool{"qemu-arm", "qemu-user"}, emulated: "max",
 		stride: 4, flags: map[int64]int{dag.FlagV: 28, dag.FlagC: 29, dag.FlagZ: 30, dag.FlagN: 31}, inverted: dag.FlagC, lastTest: cond.VC,
@@ -80,8 +84,8 @@ var processors = []processor{
 	{
 		name: "riscv64", family: riscv.New,
 		configs: []isel.Config{
-			{Arch: "riscv64", Features: "+m,+d,+c,+zba,+zbb,+zbs"}, {Arch: "riscv64", Features: "+m,+d", PIC: true},
-			{Arch: "riscv32", Features: "+m,+d,+c,+zba,+zbb,+zbs"},
+			{Arch: "riscv64", Features: "+m,+a,+d,+c,+zba,+zbb,+zbs"}, {Arch: "riscv64", Features: "+m,+a,+d", PIC: true},
+			{Arch: "riscv32", Features: "+m,+a,+d,+c,+zba,+zbb,+zbs"},
 		},
 		host: "riscv64", compiler: tool{"riscv64-linux-gnu-gcc", "gcc-riscv64-linux-gnu"}, emulator: tool{"qemu-riscv64", "qemu-user"},
 		emulated:    "rv64,zba=true,zbb=true,zbs=true",

@@ -46,12 +46,25 @@ const (
 	SlotOutgoing          // at the stack pointer
 )
 
+// Exposure ranks the slots of a frame that has a canary. A greater one lies higher,
+// so an array that overruns reaches the canary, and no scalar on its way.
+type Exposure uint8
+
+// The exposures.
+const (
+	Unexposed Exposure = iota
+	Array
+	Buffer
+	Canary
+)
+
 // Slot is a piece of the stack frame.
 type Slot struct {
-	Kind   SlotKind
-	Align  uint8 // log2
-	Size   int64
-	Offset int64
+	Kind     SlotKind
+	Exposure Exposure
+	Align    uint8 // log2
+	Size     int64
+	Offset   int64
 }
 
 // Frame is what a function needs of the stack.

@@ -114,7 +114,7 @@ var sectionFlagLetters = []struct {
 	letter string
 }{
 	{elf.SHF_ALLOC, "a"}, {elf.SHF_WRITE, "w"}, {elf.SHF_EXECINSTR, "x"},
-	{elf.SHF_MERGE, "M"}, {elf.SHF_STRINGS, "S"}, {flagRetain, "R"},
+	{elf.SHF_MERGE, "M"}, {elf.SHF_STRINGS, "S"}, {elf.SHF_TLS, "T"}, {flagRetain, "R"},
 }
 
 var sectionTypeNames = map[elf.SectionType]string{

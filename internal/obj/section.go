@@ -32,6 +32,8 @@ var (
 	relroSection     = sectionKey{name: ".data.rel.ro", kind: elf.SHT_PROGBITS, flags: flagsWritable}
 	rodataSection    = sectionKey{name: ".rodata", kind: elf.SHT_PROGBITS, flags: flagsReadOnly}
 	bssSection       = sectionKey{name: ".bss", kind: elf.SHT_NOBITS, flags: flagsWritable}
+	tdataSection     = sectionKey{name: ".tdata", kind: elf.SHT_PROGBITS, flags: flagsWritable | elf.SHF_TLS}
+	tbssSection      = sectionKey{name: ".tbss", kind: elf.SHT_NOBITS, flags: flagsWritable | elf.SHF_TLS}
 	initArraySection = sectionKey{name: ".init_array", kind: elf.SHT_INIT_ARRAY, flags: flagsWritable}
 	finiArraySection = sectionKey{name: ".fini_array", kind: elf.SHT_FINI_ARRAY, flags: flagsWritable}
 )
@@ -39,7 +41,7 @@ var (
 // specialSections are the names to which assemblers and linkers give a type and
 // flags, whether alone or before a dot and a suffix.
 var specialSections = []sectionKey{
-	textSection, dataSection, rodataSection, bssSection, initArraySection, finiArraySection,
+	textSection, dataSection, rodataSection, bssSection, tdataSection, tbssSection, initArraySection, finiArraySection,
 	{name: ".preinit_array", kind: elf.SHT_PREINIT_ARRAY, flags: flagsWritable},
 	{name: ".init", kind: elf.SHT_PROGBITS, flags: flagsCode},
 	{name: ".fini", kind: elf.SHT_PROGBITS, flags: flagsCode},
@@ -113,6 +115,10 @@ func canSpellSection(name string) bool { return !strings.ContainsAny(name, `"\`)
 
 func (l *layout) variableSection(g *ir.Global) sectionKey {
 	switch {
+	case g.TLS != ir.NotThreadLocal && isZero(&g.Init):
+		return tbssSection
+	case g.TLS != ir.NotThreadLocal:
+		return tdataSection
 	case g.Constant && l.options.PIC && l.needsLoader(g):
 		return relroSection
 	case g.Constant:
@@ -162,7 +168,7 @@ func (l *layout) namedSection(g *ir.Global, needs elf.SectionFlag) sectionKey {
 // with its equals, if nothing depends on its address or its place.
 func (l *layout) mergedSectionOf(id ir.GlobalID) (sectionKey, bool) {
 	g := &l.module.Globals[id]
-	if !g.Constant || !g.UnnamedAddr || !g.Linkage.IsLocal() || g.Section != "" || g.Comdat != "" ||
+	if !g.Constant || g.TLS != ir.NotThreadLocal || !g.UnnamedAddr || !g.Linkage.IsLocal() || g.Section != "" || g.Comdat != "" ||
 		len(g.Init.Relocs) > 0 || l.retained[id] || len(l.aliases[id]) > 0 {
 		return sectionKey{}, false
 	}

@@ -145,6 +145,9 @@ func (t *symbolTable) addGlobal(id ir.GlobalID) symbolRef {
 	case g.Linkage == ir.Common:
 		s.section, s.value, s.size = commonSection, 1<<g.Align, commonSize(g)
 		return t.add(s, elf.STB_GLOBAL, elf.STT_OBJECT)
+	case at.section == nil && g.TLS != ir.NotThreadLocal:
+		s.section = undefinedSection
+		return t.add(s, binding(g), elf.STT_TLS)
 	case at.section == nil:
 		s.section = undefinedSection
 		return t.add(s, binding(g), elf.STT_NOTYPE)
@@ -154,6 +157,9 @@ func (t *symbolTable) addGlobal(id ir.GlobalID) symbolRef {
 	if g.Kind == ir.Alias {
 		a = t.baseOf[id]
 		s.size = t.aliasSize(a)
+	}
+	if at.section.flags&elf.SHF_TLS != 0 {
+		return t.add(s, binding(g), elf.STT_TLS)
 	}
 	if t.module.Globals[a.base].Kind == ir.Variable {
 		return t.add(s, binding(g), elf.STT_OBJECT)

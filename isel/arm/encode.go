@@ -66,6 +66,8 @@ func (e *encoder) Directive(id int, args *[table.MaxDirectiveArgs]mir.Operand) i
 	case directiveRelocate:
 		e.Relocate(uint32(a.Imm), args[1].Ref, 0)
 		return 0
+	case directivePoolThread:
+		return e.poolThread(a.Ref, elf.R_ARM(args[1].Imm))
 	case directivePoolConstant:
 		return e.pool(emit.PoolEntry{Bits: uint64(a.Imm), Size: int32(args[1].Imm)}, addrmode.ReachAM5)
 	}

@@ -80,7 +80,7 @@ func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 		Build: build.Target{
 			Word: dag.I32, Legal: floats, Convention: aapcs{hardFloat, floats},
 			StackAlign: 3, VAListSize: 4, PIC: on["pic"], MaxInlineMoves: 4, Unaligned: !on["strict-align"],
-			FoldsAddress: set.foldsAddress, Routine: routine,
+			FoldsAddress: set.foldsAddress, Routine: routine, AtomicBits: 64, ThreadPointerRoutine: "__aeabi_read_tp",
 			TableOperand: func(_ *dag.Graph, _ mir.Ref, index dag.SDValue) dag.SDValue { return index },
 		},
 		Frame: frames,
@@ -92,6 +92,9 @@ func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 
 		Call: opBL, CallIndirect: opBLX, TailCall: opTAIL, TailCallIndirect: opTAILr, Return: opRET,
 		StackPointer: sp, FramePointer: frames.pointer,
+	}
+	if on["mclass"] {
+		t.Build.AtomicBits = 32
 	}
 	if set.thumb {
 		thumb2.Describe(&t.Emit)
@@ -125,6 +128,8 @@ func (s instructionSet) mode(i uint8, g *dag.Graph, v dag.SDValue) (addrmode.Ope
 		return addrmode.Step(g, v, addrmode.ReachAM2, true), true
 	case modeStep3:
 		return addrmode.Step(g, v, addrmode.ReachAM3, false), true
+	case modeVariable:
+		return addrmode.Reference(g, v, dag.Symbol, mir.KindAddress)
 	case modeFrame:
 		return addrmode.Displaced(g, v, dag.Slot)
 	case modeGlobal:

@@ -35,12 +35,14 @@ func (e encoder) Directive(id int, args *[table.MaxDirectiveArgs]mir.Operand) in
 		e.write(w)
 	case directiveItype, directiveStype:
 		e.access(uint32(args[0].Imm|args[1].Imm<<12), number(args[2].Reg), &args[3], id == directiveStype)
-	case directiveGot:
-		d := number(args[0].Reg)
-		e.Relocate(uint32(elf.R_RISCV_GOT_HI20), args[1].Ref, 0)
+	case directiveFromPc:
+		d := number(args[2].Reg)
+		e.Relocate(uint32(args[0].Imm), args[3].Ref, 0)
 		e.AppendCode(uint64(majorAuipc|d<<7), 4)
 		e.RelocateToCode(uint32(elf.R_RISCV_PCREL_LO12_I), 4)
-		e.AppendCode(uint64(majorLoad|byWord[uint32](e.processor, 2, 3)<<12|d<<7|d<<15), 4)
+		e.AppendCode(uint64(uint32(args[1].Imm)|d<<7|d<<15), 4)
+	case directiveNearThread:
+		e.nearThread(number(args[0].Reg), args[1].Ref)
 	case directiveConstant:
 		e.constant(number(args[0].Reg), args[1].Imm)
 	case directiveComparison:
@@ -132,6 +134,18 @@ func (e encoder) reachSymbol(base uint32, a *mir.Operand, isStore bool) {
 		e.Relocate(uint32(low), a.Ref, a.Imm)
 	}
 	e.allowRelaxing()
+}
+
+// nearThread writes the address of a variable at a fixed offset from TP. If that is small, a linker deletes the first two words.
+func (e encoder) nearThread(d uint32, variable mir.Ref) {
+	step := func(reloc elf.R_RISCV, w uint32) {
+		e.Relocate(uint32(reloc), variable, 0)
+		e.allowRelaxing()
+		e.AppendCode(uint64(w|d<<7), 4)
+	}
+	step(elf.R_RISCV_TPREL_HI20, majorLui)
+	step(elf.R_RISCV_TPREL_ADD, majorReg|d<<15|number(tp)<<20)
+	step(elf.R_RISCV_TPREL_LO12_I, majorImm|d<<15)
 }
 
 func (e encoder) constant(d uint32, k int64) {

@@ -88,6 +88,7 @@ type moveOps struct{ copy, store, load mir.Opcode }
 var (
 	moves32 = [...]moveOps{
 		classGr32: {opMV32, opSW32RV32, opLW32RV32},
+		classGr64: {opMV32, opSW32RV32, opLW32RV32}, // the allocator moves a whole register as the bank's last class
 		classFr32: {opFMV32, opFSWRV32, opFLWRV32},
 		classFr64: {opFMV64, opFSDRV32, opFLDRV32},
 	}

@@ -8,7 +8,54 @@ import (
 )
 
 const (
-	opJ = mir.FirstTargetOpcode + iota
+	opFENCEALL = mir.FirstTargetOpcode + iota
+	opFENCEACQUIRE
+	opFENCERELEASE
+	opFENCETSO
+	opAMOSWAP32RV32
+	opAMOADD32RV32
+	opAMOAND32RV32
+	opAMOOR32RV32
+	opAMOXOR32RV32
+	opAMOMIN32RV32
+	opAMOMAX32RV32
+	opAMOMINU32RV32
+	opAMOMAXU32RV32
+	opCAS32RV32
+	opNAND32RV32
+	opAMOSWAP32RV64
+	opAMOADD32RV64
+	opAMOAND32RV64
+	opAMOOR32RV64
+	opAMOXOR32RV64
+	opAMOMIN32RV64
+	opAMOMAX32RV64
+	opAMOMINU32RV64
+	opAMOMAXU32RV64
+	opCAS32RV64
+	opNAND32RV64
+	opAMOSWAP64RV64
+	opAMOADD64RV64
+	opAMOAND64RV64
+	opAMOOR64RV64
+	opAMOXOR64RV64
+	opAMOMIN64RV64
+	opAMOMAX64RV64
+	opAMOMINU64RV64
+	opAMOMAXU64RV64
+	opCAS64RV64
+	opNAND64RV64
+	opCASMASKEDRV32
+	opSWAPMASKEDRV32
+	opADDMASKEDRV32
+	opSUBMASKEDRV32
+	opNANDMASKEDRV32
+	opCASMASKEDRV64
+	opSWAPMASKEDRV64
+	opADDMASKEDRV64
+	opSUBMASKEDRV64
+	opNANDMASKEDRV64
+	opJ
 	opBRANCH32
 	opBRANCH64
 	opCHOOSE32RV32
@@ -262,6 +309,14 @@ const (
 	opFSWRV64
 	opFLDRV64
 	opFSDRV64
+	opTP32
+	opLOCALEXEC32
+	opINITIALEXEC32
+	opTLSINDEX32
+	opTP64
+	opLOCALEXEC64
+	opINITIALEXEC64
+	opTLSINDEX64
 )
 
 const (
@@ -276,11 +331,13 @@ const (
 	modeFrame32
 	modeGlobal32
 	modeGot32
+	modeVariable32
 	modeFlit32
 	modeAddr64
 	modeFrame64
 	modeGlobal64
 	modeGot64
+	modeVariable64
 	modeFlit64
 	modeLit64
 )
@@ -289,6 +346,7 @@ const (
 	featureRv64 table.Features = 1 << iota
 	featureM
 	featureZmmul
+	featureA
 	featureF
 	featureD
 	featureC
@@ -301,11 +359,12 @@ const (
 	directiveShorten = iota
 	directiveItype
 	directiveStype
-	directiveGot
+	directiveFromPc
 	directiveConstant
 	directiveComparison
 	directiveLabel
 	directiveCallee
+	directiveNearThread
 )
 
 const (
@@ -317,4 +376,5 @@ const (
 	modifierSymbol
 	modifierCall
 	modifierTail
+	modifierOrder
 )

@@ -6,6 +6,8 @@ func (e encoder) Print(op *mir.Operand, modifier int) {
 	switch {
 	case modifier == modifierCc:
 		e.AppendText(conditions[op.Imm].suffix)
+	case modifier == modifierOrder:
+		e.AppendText([...]string{"", ".aq", ".rl", ".aqrl"}[op.Imm])
 	case modifier == modifierSymbol:
 		e.AppendRef(op.Ref)
 	case modifier == modifierCall:

@@ -174,6 +174,11 @@ func (m *model) newTarget(sig *ir.Signature) (*isel.Target, error) {
 	if m.wordSize == 8 {
 		t.ExtendingForm = extendingForms
 	}
+	if on["a"] {
+		t.Build.AtomicBits = m.word().Bits()
+	} else if on["forced-atomics"] {
+		t.Build.AtomicAccessBits = m.word().Bits()
+	}
 	if !m.PIC {
 		t.Build.TableOperand, t.Emit.Tables = build.AbsoluteEntry, emit.Absolute
 	}
@@ -196,6 +201,8 @@ func (p *processor) mode(i uint8, g *dag.Graph, v dag.SDValue) (addrmode.Operand
 		return addrmode.FromReference(g, v, dag.Symbol)
 	case modeGot32, modeGot64:
 		return addrmode.Reference(g, v, dag.GotSymbol, mir.KindAddress)
+	case modeVariable32, modeVariable64:
+		return addrmode.Reference(g, v, dag.Symbol, mir.KindAddress)
 	case modeLit64:
 		if p.sequenceFor(g.At(v).Imm).n <= maxSteps {
 			return addrmode.Operand{}, false

@@ -8,7 +8,31 @@ import (
 )
 
 const (
-	opUBFX = mir.FirstTargetOpcode + iota
+	opDMB = mir.FirstTargetOpcode + iota
+	opSWAP8
+	opFETCHADD8
+	opFETCHSUB8
+	opFETCHAND8
+	opFETCHOR8
+	opFETCHXOR8
+	opCAS8
+	opSWAP16
+	opFETCHADD16
+	opFETCHSUB16
+	opFETCHAND16
+	opFETCHOR16
+	opFETCHXOR16
+	opCAS16
+	opSWAP32
+	opFETCHADD32
+	opFETCHSUB32
+	opFETCHAND32
+	opFETCHOR32
+	opFETCHXOR32
+	opCAS32
+	opLDREXD
+	opCAS64
+	opUBFX
 	opSBFX
 	opBFI
 	opBFC
@@ -214,6 +238,14 @@ const (
 	opSMLATT
 	opUDIV
 	opSDIV
+	opTPIDRURW
+	opTPIDRURO
+	opTPIDRPRW
+	opTPOFF
+	opTLSLDO
+	opTLSGD
+	opTLSLDM
+	opGOTTPOFF
 	opADDW
 	opADDSP
 	opORN
@@ -240,6 +272,7 @@ const (
 	modeFrame
 	modeGlobal
 	modeGot
+	modeVariable
 )
 
 const (
@@ -250,6 +283,10 @@ const (
 	featureVfp3d16sp
 	featureVfp4d16sp
 	featureNeon
+	featureMclass
+	featureReadTpTpidrurw
+	featureReadTpTpidruro
+	featureReadTpTpidrprw
 )
 
 const (
@@ -265,6 +302,7 @@ const (
 	directivePoolConstant
 	directivePoolSymbol
 	directivePoolGot
+	directivePoolThread
 	directiveLoose
 	directiveData
 )

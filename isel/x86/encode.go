@@ -50,6 +50,9 @@ func (e encoder) Directive(id int, args *[table.MaxDirectiveArgs]mir.Operand) in
 		e.modrm(number(args[0].Reg)&7<<3|byte(args[0].Imm)<<3, &args[1])
 	case directiveGotModrm:
 		e.relative(number(args[0].Reg)&7<<3, elf.R_X86_64_REX_GOTPCRELX, &args[1])
+	case directiveField:
+		e.Relocate(uint32(args[0].Imm), args[1].Ref, args[2].Imm)
+		e.AppendCode(0, 4)
 	case directiveCallee:
 		e.RelocateFromEnd(uint32(elf.R_X86_64_PLT32), args[0].Ref, 0)
 		e.AppendCode(0, 4)

@@ -9,7 +9,7 @@ import (
 // The psABI's levels.
 const (
 	level1 = "+sse2"
-	level2 = "+sse4.2,+popcnt"
+	level2 = "+sse4.2,+popcnt,+cx16"
 	level3 = level2 + ",+avx2,+bmi,+bmi2,+f16c,+fma,+lzcnt,+movbe"
 	level4 = level3 + ",+avx512f"
 )
@@ -30,8 +30,8 @@ var features = func() isel.FeatureSet {
 	}
 	for level, cpus := range map[string]string{
 		level1:           "generic x86-64 k8 opteron athlon64 nocona",
-		"+ssse3":         "core2 atom bonnell",
-		"+sse4.1":        "penryn",
+		"+ssse3,+cx16":   "core2 atom bonnell",
+		"+sse4.1,+cx16":  "penryn",
 		level2:           "x86-64-v2 nehalem corei7 westmere silvermont goldmont tremont",
 		level2 + ",+avx": "sandybridge ivybridge btver2 bdver1 bdver2",
 		level3:           "x86-64-v3 haswell broadwell skylake alderlake raptorlake meteorlake znver1 znver2 znver3",

@@ -8,7 +8,41 @@ import (
 )
 
 const (
-	opJMP = mir.FirstTargetOpcode + iota
+	opMFENCE = mir.FirstTargetOpcode + iota
+	opXCHG8m
+	opXADD8
+	opCMPXCHG8
+	opLOCKADD8
+	opLOCKOR8
+	opLOCKAND8
+	opLOCKSUB8
+	opLOCKXOR8
+	opXCHG16m
+	opXADD16
+	opCMPXCHG16
+	opLOCKADD16
+	opLOCKOR16
+	opLOCKAND16
+	opLOCKSUB16
+	opLOCKXOR16
+	opXCHG32m
+	opXADD32
+	opCMPXCHG32
+	opLOCKADD32
+	opLOCKOR32
+	opLOCKAND32
+	opLOCKSUB32
+	opLOCKXOR32
+	opXCHG64m
+	opXADD64
+	opCMPXCHG64
+	opLOCKADD64
+	opLOCKOR64
+	opLOCKAND64
+	opLOCKSUB64
+	opLOCKXOR64
+	opCMPXCHG128
+	opJMP
 	opJCC
 	opJFLOAT
 	opJMPTABLE
@@ -274,6 +308,13 @@ const (
 	opSAR64m
 	opPUSH
 	opPOP
+	opTHREAD
+	opCANARY
+	opTPOFF
+	opDTPOFF
+	opGOTTPOFF
+	opTLSGD
+	opTLSLD
 )
 
 const (
@@ -291,6 +332,7 @@ const (
 	modeLit64
 	modeOnlyLit32
 	modeOnlyLit64
+	modeVariable
 )
 
 const (
@@ -298,6 +340,8 @@ const (
 	featureLzcnt
 	featureBmi
 	featureBmi2
+	featureCx16
+	featureCanaryInThread
 )
 
 const (
@@ -307,6 +351,7 @@ const (
 	directiveGotModrm
 	directiveCondition
 	directiveCallee
+	directiveField
 )
 
 const (

@@ -6,6 +6,8 @@ import (
 	"debug/elf"
 	_ "embed" // for the table
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/llc-go/llc-go/addrmode"
@@ -41,9 +43,15 @@ func New(c isel.Config) (*isel.Family, error) {
 		},
 		NewTarget: func(sig *ir.Signature) (*isel.Target, error) {
 			on, err := features.Resolve(cmp.Or(sig.CPU, c.CPU), false, sig.Features, c.Features)
+			on["canary-in-thread"] = hasThreadCanary(c.Environment)
 			return newTarget(on, on["sse2"] && !on["soft-float"] && sig.Attrs&ir.SoftFloat == 0, c.PIC), err
 		},
 	}, nil
+}
+
+// hasThreadCanary reports whether a triple's last part stands for a C library that keeps the canary at %fs:40.
+func hasThreadCanary(environment string) bool {
+	return slices.ContainsFunc([]string{"linux", "gnu", "musl", "android"}, func(name string) bool { return strings.HasPrefix(environment, name) })
 }
 
 func newTarget(on map[string]bool, hardFloat, pic bool) *isel.Target {
@@ -65,6 +73,9 @@ func newTarget(on map[string]bool, hardFloat, pic bool) *isel.Target {
 	if hardFloat {
 		t.Build.Legal |= dag.SetFloat
 	}
+	if t.Build.AtomicBits = 64; on["cx16"] {
+		t.Build.AtomicBits = 128
+	}
 	if pic {
 		t.Build.TableOperand, t.Emit.Tables = build.RelativeEntry, emit.Relative
 	}
@@ -75,6 +86,8 @@ func mode(i uint8, g *dag.Graph, v dag.SDValue, pic bool) (addrmode.Operand, boo
 	switch i {
 	case modeAddr, modeSum32:
 		return addrmode.X86(g, v, pic), true
+	case modeVariable:
+		return addrmode.Reference(g, v, dag.Symbol, mir.KindAddress)
 	case modeGot:
 		return addrmode.Reference(g, v, dag.GotSymbol, mir.KindAddress)
 	case modeOnlyLit32, modeOnlyLit64:
