@@ -160,7 +160,7 @@ func (tg target) link(t testing.TB, linker string, m mode, objects ...string) st
 		}
 		args = append(args, "-B", dir)
 	}
-	return produce(t, slices.Concat(args, objects, []string{"-lm"})...)
+	return produce(t, slices.Concat(args, objects, []string{"-lm", "-latomic"})...)
 }
 
 // execute runs a program, whose output must end in a line.
