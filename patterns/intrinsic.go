@@ -67,14 +67,21 @@ func (m *Matcher) Intrinsic(variants []int32, t dag.Type, args []dag.SDValue) da
 // makeInstruction is Make for a Machine term. One that uses memory does so at the end of the block so far.
 func (m *Matcher) makeInstruction(t *table.Term, inner dag.Rewriter) dag.SDValue {
 	var args [table.MaxOperands]dag.SDValue
-	for i := range table.TermID(t.Args.Len) {
-		args[i] = m.Make(table.TermID(t.Args.Start)+i, inner)
-		// No legaliser looks into an instruction, so a constant from a narrow pattern is promoted here.
-		if n := m.Graph.At(args[i]); n.Op == dag.Const && n.Type < dag.I32 {
-			args[i] = m.Graph.Const(dag.I32, n.Imm)
-		}
-	}
 	g, record := m.Graph, m.Table.Inst(table.OpcodeOf(t))
+	i := table.TermID(0)
+	for _, o := range table.In(m.Table.Operands, record.Operands)[record.NumOutputs:] {
+		if o.Term != 0 {
+			continue
+		}
+		args[i] = m.Make(table.TermID(t.Args.Start)+i, inner)
+		// No legaliser looks into an instruction, so a narrow constant, or an immediate's 64-bit number, gets a legal type here.
+		n := g.At(args[i])
+		isNumber := m.Table.Kinds[o.Kind].Sort == table.Imm && n.Type == dag.I64 && n.Imm == int64(int32(n.Imm))
+		if n.Op == dag.Const && (n.Type < dag.I32 || isNumber) {
+			args[i] = g.Const(dag.I32, n.Imm)
+		}
+		i++
+	}
 	kind, chain := record.NodeKind(), dag.SDValue(0)
 	if kind != dag.Instruction {
 		chain = g.State

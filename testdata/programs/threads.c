@@ -8,7 +8,11 @@
 #define MODEL(name) _Thread_local __attribute__((tls_model(name)))
 MODEL("global-dynamic") int general = 1;
 MODEL("initial-exec") int initial = 2;
-static MODEL("local-exec") int own = 3;
+#if defined __riscv && defined __PIC__ // where GNU ld 2.40 takes local exec for a text relocation, from GCC too
+_Thread_local int own = 3;
+#else
+MODEL("local-exec") int own = 3;
+#endif
 static MODEL("local-dynamic") int local = 4, zeroed[3000];
 static _Thread_local _Alignas(64) char aligned = 5;
 
