@@ -121,7 +121,9 @@ func (a *Allocator) setExemptions(refs span, lift bool) {
 func (a *Allocator) takeHint(id int32) bool {
 	r := &a.ranges[id]
 	if a.takeUp(r) {
-		if reg := a.freeHint(r, a.freeUnits()); reg != mir.NoReg {
+		// Other registers are mostly still free, and finding that out would take the whole length of the range.
+		a.allowed &= a.gatherHints(r)
+		if reg := a.bestHint(r, a.freeUnits()); reg != mir.NoReg {
 			a.assign(id, reg)
 		}
 	}
@@ -190,6 +192,12 @@ func (a *Allocator) freeHint(r *liveRange, free mir.Units) mir.Reg {
 	if !r.hinted || free == 0 {
 		return mir.NoReg
 	}
+	a.gatherHints(r)
+	return a.bestHint(r, free)
+}
+
+// gatherHints fills a.hints, and returns their units.
+func (a *Allocator) gatherHints(r *liveRange) (units mir.Units) {
 	a.hints = a.hints[:0]
 	for _, i := range a.refsIn(r.refs) {
 		ref := &a.refs[i]
@@ -205,6 +213,13 @@ func (a *Allocator) freeHint(r *liveRange, free mir.Units) mir.Reg {
 			a.addHint(a.refs[ref.partner].reg, ref.freq)
 		}
 	}
+	for _, h := range a.hints {
+		units |= a.unitsOf[h.reg]
+	}
+	return units
+}
+
+func (a *Allocator) bestHint(r *liveRange, free mir.Units) mir.Reg {
 	best, class := hint{}, &a.classes[r.class]
 	for _, h := range a.hints {
 		if h.freq > best.freq && a.unitsOf[h.reg]&^free == 0 && slices.Contains(class.order, mir.Reg(h.reg)) {

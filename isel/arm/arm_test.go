@@ -2,6 +2,7 @@ package arm_test
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"fmt"
 	"os"
@@ -20,13 +21,16 @@ const triple = "armv7-linux-gnueabihf"
 
 func TestRefusedTargets(t *testing.T) {
 	for want, o := range map[string]llc.Options{
-		`"armv7eb" is not supported: it is big-endian`: {Triple: "armv7eb-linux-gnueabi"},
-		`"armeb" is not supported: it is big-endian`:   {Triple: "armeb-none-eabi"},
-		`"armv6" is not supported`:                     {Triple: "armv6-linux-gnueabihf"},
-		`"arm64" is not supported`:                     {Triple: "arm64-linux-gnu"},
-		`the ABI "apcs-gnu" is not supported`:          {Triple: triple, TargetABI: "apcs-gnu"},
-		`"armv5te" asks for an architecture before`:    {Triple: triple, Features: "+armv5te"},
-		`"execute-only" asks for code that holds no`:   {Triple: triple, Features: "+execute-only"},
+		`"armv7eb" is not supported: it is big-endian`:   {Triple: "armv7eb-linux-gnueabi"},
+		`"armeb" is not supported: it is big-endian`:     {Triple: "armeb-none-eabi"},
+		`"thumbebv7" is not supported: it is big-endian`: {Triple: "thumbebv7-none-eabi"},
+		`"thumbv6m" is not supported`:                    {Triple: "thumbv6m-none-eabi"},
+		`"-thumb-mode" asks for ARM code`:                {Triple: "thumbv7m-none-eabi", Features: "-thumb-mode"},
+		`"armv6" is not supported`:                       {Triple: "armv6-linux-gnueabihf"},
+		`"arm64" is not supported`:                       {Triple: "arm64-linux-gnu"},
+		`the ABI "apcs-gnu" is not supported`:            {Triple: triple, TargetABI: "apcs-gnu"},
+		`"armv5te" asks for an architecture before`:      {Triple: triple, Features: "+armv5te"},
+		`"execute-only" asks for code that holds no`:     {Triple: triple, Features: "+execute-only"},
 	} {
 		if _, err := llc.Compile(t.Context(), nil, o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -59,7 +63,7 @@ func objects(t *testing.T, src string, o llc.Options) (direct string, assembled 
 		return filepath.Join(dir, name)
 	}
 	text, assembled := save("in.s", llc.Assembly), []string{filepath.Join(dir, "mc.o"), filepath.Join(dir, "gas.o")}
-	run(t, "llvm-mc-22", "llvm-22", "-triple", triple, "-filetype=obj", text, "-o", assembled[0])
+	run(t, "llvm-mc-22", "llvm-22", "-triple", o.Triple, "-filetype=obj", text, "-o", assembled[0])
 	run(t, "arm-linux-gnueabihf-as", "binutils-arm-linux-gnueabihf", "--fatal-warnings", text, "-o", assembled[1])
 	return save("direct.o", llc.Object), assembled
 }
@@ -132,14 +136,17 @@ func TestAttributes(t *testing.T) {
 		return tag.FindAllString(string(run(t, "arm-linux-gnueabihf-readelf", "binutils-arm-linux-gnueabihf", "-A", path)), -1)
 	}
 	for want, o := range map[string]llc.Options{
-		"Tag_ABI_VFP_args: VFP registers":   {},
-		"Tag_ABI_PCS_GOT_use: GOT-indirect": {PIC: true, FloatABI: "soft"},
-		"Tag_FP_arch: VFPv3-D16":            {Features: "-d32"},
-		"Tag_ABI_HardFP_use: SP only":       {Features: "+vfp4d16sp,-fp64,-d32"},
-		"Tag_CPU_arch_profile: Realtime":    {CPU: "cortex-r5"},
-		"Tag_FP_arch: VFPv4":                {CPU: "cortex-a15"},
+		"Tag_ABI_VFP_args: VFP registers":       {},
+		"Tag_ABI_PCS_GOT_use: GOT-indirect":     {PIC: true, FloatABI: "soft"},
+		"Tag_FP_arch: VFPv3-D16":                {Features: "-d32"},
+		"Tag_ABI_HardFP_use: SP only":           {Features: "+vfp4d16sp,-fp64,-d32"},
+		"Tag_CPU_arch_profile: Realtime":        {CPU: "cortex-r5"},
+		"Tag_CPU_arch_profile: Microcontroller": {Triple: "thumbv7m-none-eabi"},
+		"Tag_CPU_arch: v7E-M":                   {Triple: "thumbv7m-none-eabi", CPU: "cortex-m4"},
+		"Tag_FP_arch: VFPv4-D16":                {Triple: "thumbv7em-none-eabihf", CPU: "cortex-m7"},
+		"Tag_FP_arch: VFPv4":                    {CPU: "cortex-a15"},
 	} {
-		o.Triple = triple
+		o.Triple = cmp.Or(o.Triple, triple)
 		direct, assembled := objects(t, "define void @f() { ret void }", o)
 		ours := attributes(direct)
 		if !slices.Contains(ours, want) {

@@ -66,6 +66,9 @@ func (s instructionSet) pairUp(f *mir.Func, id mir.InstID) {
 				low, high = high, low
 			}
 			if low[1].Reg == high[1].Reg && low[1].Ref == high[1].Ref && low[1].Imm+4 == high[1].Imm {
+				if op == opLDRD && s.keepsPairBase {
+					low[0].Role = mir.DefEarly
+				}
 				become(f, id, op, low[0], high[0], low[1])
 				f.Remove(at)
 				return

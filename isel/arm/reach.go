@@ -125,6 +125,9 @@ func (s instructionSet) splitOffset(at frame.Inserter, free mir.Units) {
 		f.Remove(at.Before)
 		return
 	}
+	if first := f.Ops(&in)[0]; first.Role == mir.DefEarly {
+		free &^= unit(first.Reg)
+	}
 	scratch := r0 + mir.Reg(bits.TrailingZeros64(uint64(free)))
 	if free == 0 {
 		// A register is borrowed. This is no load of a core register, whose own would be free.

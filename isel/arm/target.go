@@ -59,7 +59,12 @@ func New(c isel.Config) (*isel.Family, error) {
 const maxPredicated, maxThumbPredicated = 5, 4
 
 // instructionSet has the hooks that differ between ARM and Thumb.
-type instructionSet struct{ thumb bool }
+type instructionSet struct {
+	thumb bool
+
+	// On an early Cortex-M3, an interrupt breaks an LDRD that loads its base first (erratum 602117).
+	keepsPairBase bool
+}
 
 func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 	var floats dag.TypeSet
@@ -68,7 +73,7 @@ func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 			floats |= dag.SetF64
 		}
 	}
-	set := instructionSet{thumb: on["thumb-mode"]}
+	set := instructionSet{thumb: on["thumb-mode"], keepsPairBase: on["mclass"] && !on["dsp"]}
 	on["thumb"], on["divide"] = set.thumb, on["hwdiv-arm"] && !set.thumb || on["hwdiv"] && set.thumb
 	frames := frames{instructionSet: set, pointer: r11, reserved: unit(sp) | unit(pc)}
 	if on["reserve-r9"] {
