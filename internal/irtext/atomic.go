@@ -74,8 +74,6 @@ func (p *Parser) scopeAndOrdering() (a ir.Atomic) {
 		p.expect('(')
 		a.SingleThread = string(p.stringValue()) == "singlethread"
 		p.expect(')')
-	} else {
-		a.SingleThread = p.accept(tSingleThread) // as it was written until LLVM 5
 	}
 	a.Order = p.ordering()
 	return a

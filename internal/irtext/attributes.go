@@ -153,7 +153,7 @@ func (l *lexer) stringAttribute(a *funcAttrs) {
 	case "stack-protector-buffer-size":
 		size, err := strconv.ParseUint(string(value), 10, 32)
 		if a.bufferSize = int64(size); err != nil {
-			failAt(pos, "stack-protector-buffer-size must be a number, not %q", value)
+			refuse(pos, "a stack-protector-buffer-size that is no number")
 		}
 	case "probe-stack":
 		a.flags |= ir.ProbeStack

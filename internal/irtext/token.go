@@ -80,7 +80,6 @@ const (
 	tPersonality
 	tSection
 	tSideEffect
-	tSingleThread
 	tSourceFile
 	tSplat
 	tSyncScope
@@ -170,7 +169,7 @@ func init() {
 		{tPersonality, "personality"}, {tSection, "section"}, {tSideEffect, "sideeffect"},
 		{tSourceFile, "source_filename"}, {tSplat, "splat"}, {tTarget, "target"}, {tTriple, "triple"},
 		{tTypeDef, "type"}, {tUnnamedAddr, "unnamed_addr"}, {tUseListOrder, "uselistorder uselistorder_bb"},
-		{tVariable, "global"}, {tAtomic, "atomic"}, {tSyncScope, "syncscope"}, {tSingleThread, "singlethread"},
+		{tVariable, "global"}, {tAtomic, "atomic"}, {tSyncScope, "syncscope"},
 		{tThreadLocal, "thread_local"},
 	} {
 		addKeywords(row.value, 0, row.names)
