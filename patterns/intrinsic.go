@@ -104,7 +104,7 @@ func (m *Matcher) makeEffect(t *table.Term, args []dag.SDValue) dag.SDValue {
 	if m.TypeOf(t) == dag.State {
 		return g.State
 	}
-	return g.Make(&dag.SDNode{Op: dag.Result, Type: m.TypeOf(t), Args: [3]dag.SDValue{g.State}, Imm: int64(t.Value)})
+	return g.Make(&dag.SDNode{Op: dag.Result, Type: m.TypeOf(t), Args: [3]dag.SDValue{g.State}, Imm: t.Value})
 }
 
 // makeLanes is Make for a vector whose lanes are computed from their numbers.
