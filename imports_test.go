@@ -18,7 +18,7 @@ var layers = []string{
 	"internal/cond internal/cfg internal/ir",
 	"internal/mir internal/irtext internal/irverify internal/obj",
 	"dag internal/sched internal/mopt internal/regalloc",
-	"internal/table internal/abi addrmode",
+	"internal/table internal/abi internal/shuffle addrmode",
 	"patterns internal/build internal/frame internal/emit internal/dagdump",
 	"dag/combine dag/legalize",
 	"isel",

@@ -45,6 +45,20 @@ func (t Type) WithLanes(lane Type) Type { return Vector(lane, t.Bits()) }
 // AsInts returns the vector type of t's shape whose lanes are integers.
 func (t Type) AsInts() Type { return t.WithLanes(Type(t.Lane().Bits())) }
 
+// Half returns the vector type with half of t's lanes.
+func (t Type) Half() Type { return Vector(t.Lane(), t.Bits()/2) }
+
+// IsLanewise reports whether each lane of n comes from the same lane of its operands, whatever the others hold.
+func (n *SDNode) IsLanewise(g *Graph) bool {
+	switch op := n.Op; {
+	case op >= UDiv && op <= SRem, !n.Type.IsVector():
+		return false
+	case op >= Add && op <= SSubSat, op >= FAdd && op <= UToF, op >= Compare && op <= Blend:
+		return g.TypeOf(n.Args[0]).AsInts() == n.Type.AsInts()
+	}
+	return false
+}
+
 // VectorsOf returns the set of the vector types of a size.
 func VectorsOf(size int) TypeSet { return Vector(I8, size).Set() * (1<<len(laneTypes) - 1) }
 
@@ -163,6 +177,21 @@ func (g *Graph) foldVector(n *SDNode) SDValue {
 			return n.Args[1]
 		} else if x.Op == Const && x.Imm == 0 {
 			return n.Args[2]
+		} else if x.Op == VectorConst {
+			return g.constantBlend(n)
+		}
+	case Insert:
+		if content, isConst := g.BytesOf(n.Args[0]); isConst && g.isConstant(n.Args[1]) {
+			content.SetLane(n.Type, int(g.Nodes[n.Args[2]].Imm), g.Nodes[n.Args[1]].Imm)
+			return g.VectorConst(n.Type, content)
+		}
+	case SignBits:
+		if content, isConst := g.BytesOf(n.Args[0]); isConst {
+			signs := int64(0)
+			for i := range x.Type.Lanes() {
+				signs |= content.Lane(x.Type, i) >> 63 & (1 << i)
+			}
+			return g.Const(n.Type, signs)
 		}
 	default:
 		if n.Op >= Add && n.Op <= UToF || n.Op == Compare || n.Op == FCompare {
@@ -170,6 +199,17 @@ func (g *Graph) foldVector(n *SDNode) SDValue {
 		}
 	}
 	return 0
+}
+
+func (g *Graph) constantBlend(n *SDNode) SDValue {
+	chosen, _ := g.BytesOf(n.Args[0])
+	m := NewMask(n.Type.Bits() / 8)
+	for i := range m.Size {
+		if m.From[i] = int8(i); chosen[i] == 0 {
+			m.From[i] += int8(m.Size)
+		}
+	}
+	return g.Shuffle(n.Type, n.Args[1], n.Args[2], m)
 }
 
 // foldLanes handles the operations that work on each lane alone.
@@ -286,68 +326,4 @@ func (g *Graph) zeroAbove(v SDValue, lane Type) SDValue {
 		return g.WithConst(And, v, int64(lane.Mask()))
 	}
 	return v
-}
-
-// knownVector returns what holds of every lane whose value is specified.
-func (g *Graph) knownVector(n *SDNode) Known {
-	lane := n.Type.Lane()
-	if lane > I64 {
-		return Unknown
-	}
-	x, y := &g.Nodes[n.Args[0]], &g.Nodes[n.Args[1]]
-	switch n.Op {
-	case Compare, FCompare:
-		return Known{Signs: uint8(lane)}
-	case Blend:
-		return y.Meet(g.Nodes[n.Args[2]].Known)
-	case SignBits:
-		return Known{Zeros: lane.Mask() &^ LowMask(x.Type.Lanes()), Signs: uint8(max(32-x.Type.Lanes(), 1))}
-	case Extract:
-		if from := x.Type.Lane(); from < I32 {
-			return Known{x.Zeros | lane.Mask()&^from.Mask(), x.Ones, uint8(I32 - from)}
-		}
-		return x.Known
-	case Splat, ToVector:
-		return x.truncated(x.Type, lane)
-	case Insert:
-		return x.Meet(y.truncated(y.Type, lane))
-	case Narrow:
-		return g.knownOfEither(n, func(m *SDNode) Known { return m.truncated(2*lane, lane) })
-	case Shuffle:
-		if mask := g.MaskOf(n.Args[2]); !mask.MovesLanes(int(lane) / 8) {
-			return Unknown
-		}
-		fallthrough
-	case Bitcast, Part, Pair:
-		return g.knownOfEither(n, func(m *SDNode) Known { return m.regrouped(m.Type.Lane(), lane) })
-	}
-	return g.knownInt(n, int(lane))
-}
-
-// knownOfEither returns what holds of lanes that come from either of n's first two operands.
-func (g *Graph) knownOfEither(n *SDNode, of func(*SDNode) Known) Known {
-	known := of(&g.Nodes[n.Args[0]])
-	if y := &g.Nodes[n.Args[1]]; y.Op != NoOp && y.Op != Undef {
-		return known.Meet(of(y))
-	}
-	return known
-}
-
-func (k Known) truncated(from, to Type) Known {
-	return Known{k.Zeros & to.Mask(), k.Ones & to.Mask(), uint8(max(int(k.Signs)-int(from-to), 1))}
-}
-
-// regrouped returns what is known of a vector's lanes when it is cut into lanes of another width.
-func (k Known) regrouped(from, to Type) Known {
-	if from > I64 {
-		return Unknown
-	}
-	for ; from < to; from *= 2 {
-		k.Zeros, k.Ones = k.Zeros|k.Zeros<<from, k.Ones|k.Ones<<from
-	}
-	for ; from > to; from /= 2 {
-		half := from / 2
-		k = k.truncated(from, half).Meet(Known{k.Zeros >> half, k.Ones >> half, min(k.Signs, uint8(half))})
-	}
-	return k
 }

@@ -14,6 +14,11 @@ func (s *Selector) selectByHook(v dag.SDValue) bool {
 		s.add(mir.OpEntry, s.operands...)
 	case dag.Undef:
 		s.add(mir.OpUndef, mir.DefOf(s.regOf(v)))
+	case dag.ToVector, dag.Extract, dag.Pair:
+		if !t.Vectors.isCopy(n, &s.g) {
+			return false
+		}
+		fallthrough
 	case dag.AnyExt:
 		s.add(mir.OpCopy, mir.DefOf(s.regOf(v)), mir.UseOf(s.use(n.Args[0])))
 	case dag.After:
@@ -55,10 +60,12 @@ func (s *Selector) results(call dag.SDValue) {
 	}
 }
 
+// arguments adds the registers that a call or a return passes. The Imm of each is its size in bytes.
 func (s *Selector) arguments(list dag.SDValue) {
 	for ; list != 0; list = s.g.At(list).Args[1] {
 		if arg := s.g.At(list); s.g.At(arg.Args[0]).Op != dag.Undef {
-			s.operands = append(s.operands, mir.Operand{Kind: mir.KindReg, Role: mir.UseFixed, With: uint8(arg.Imm), Reg: s.use(arg.Args[0])})
+			size := int64(s.g.TypeOf(arg.Args[0]).Bits() / 8)
+			s.operands = append(s.operands, mir.Operand{Kind: mir.KindReg, Role: mir.UseFixed, With: uint8(arg.Imm), Reg: s.use(arg.Args[0]), Imm: size})
 		}
 	}
 }

@@ -87,6 +87,7 @@ func (s *Selector) selectBlock(block mir.BlockID) {
 		s.combine()
 	}
 	s.legalizer.Operations(&s.applier, &t.legalize, &s.Builder)
+	s.lowerShuffles()
 	s.reached(Legalized, block)
 	s.coverBlock(block == 0)
 	s.finishEffects()

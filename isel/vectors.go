@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"slices"
+
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/dag/legalize"
 	"github.com/llc-go/llc-go/internal/table"
@@ -17,6 +19,9 @@ type Vectors struct {
 
 	// LowPartIsFree says that a vector's lower half is in the same register.
 	LowPartIsFree bool
+
+	// FloatsAreLanes says that a float is in lane 0 of a vector register.
+	FloatsAreLanes bool
 }
 
 func (t *Target) findExpandable() *table.Natives {
@@ -28,7 +33,9 @@ func (t *Target) findExpandable() *table.Natives {
 
 func (b *blockSelector) Vectorizes(n *dag.SDNode) bool {
 	t := b.target
-	byRules := t.expandable().Has(n.Op, n.Type, b.g.TypeOf(n.Args[0]))
+	from := b.g.TypeOf(n.Args[0])
+	byRules := t.expandable().Has(n.Op, n.Type, from) ||
+		n.Type.Bits() == 8*dag.MaxBytes && n.IsLanewise(&b.g) && t.expandable().Has(n.Op, n.Type.Half(), from.Half())
 	if t.Vectors.Decide != nil {
 		return t.Vectors.Decide(&b.g, n, byRules)
 	}
@@ -39,4 +46,25 @@ func (b *blockSelector) HasIntrinsic(name string) bool { return len(b.target.int
 
 func (b *blockSelector) Intrinsic(name string, t dag.Type, args []dag.SDValue) dag.SDValue {
 	return b.rule.Intrinsic(b.target.intrinsics()[name], t, args)
+}
+
+// isCopy reports whether a ToVector, an Extract or a Pair only needs its operand's register, as a larger or a smaller one.
+func (v *Vectors) isCopy(n *dag.SDNode, g *dag.Graph) bool {
+	switch n.Op {
+	case dag.ToVector:
+		return v.FloatsAreLanes && n.Type.Lane().IsFloat()
+	case dag.Extract:
+		return v.FloatsAreLanes && n.Type.IsFloat() && g.IsConst(n.Args[1], 0)
+	}
+	return v.LowPartIsFree && n.Type.IsVector() && g.At(n.Args[1]).Op == dag.Undef
+}
+
+func (s *Selector) lowerShuffles() {
+	if s.g.Live&dag.SetVector == 0 || !slices.ContainsFunc(s.g.Nodes, func(n dag.SDNode) bool { return n.Op == dag.Shuffle && n.Uses > 0 }) {
+		return
+	}
+	if s.optimize {
+		s.combiner.MergeShuffles(&s.applier)
+	}
+	s.legalizer.Shuffles(&s.applier, &s.target.legalize, &s.Builder)
 }

@@ -1,12 +1,30 @@
 package combine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/patterns"
 )
 
 // Shuffles are folded in Go, since rules cannot compute with masks.
+
+// MergeShuffles is Run for a graph whose operations are legal. It makes only shuffles.
+func (c *Combiner) MergeShuffles(a *patterns.Applier) {
+	c.applier, c.graph = a, a.Graph
+	c.graph.Sweep((*shuffleMerger)(c))
+}
+
+type shuffleMerger Combiner
+
+func (m *shuffleMerger) Rewrite(v dag.SDValue) dag.SDValue {
+	if m.graph.At(v).Op != dag.Shuffle {
+		return v
+	}
+	mask := m.graph.MaskOf(v)
+	return cmp.Or((*Combiner)(m).merged(v, &mask), v)
+}
 
 // shuffle returns something better than the Shuffle v, or 0.
 func (c *Combiner) shuffle(v dag.SDValue) dag.SDValue {
@@ -23,13 +41,29 @@ func (c *Combiner) shuffle(v dag.SDValue) dag.SDValue {
 		return g.Shuffle(n.Type, x, y, mask)
 	}
 	for _, fold := range [...]func(*Combiner, dag.SDValue, *dag.Mask) dag.SDValue{
-		(*Combiner).merged, (*Combiner).beforeOperation, (*Combiner).ofConstantOperands,
+		(*Combiner).ofScalar, (*Combiner).merged, (*Combiner).beforeOperation, (*Combiner).ofConstantOperands,
 	} {
 		if w := fold(c, v, &mask); w != 0 && w != v {
 			return w
 		}
 	}
 	return 0
+}
+
+// ofScalar folds a shuffle that only repeats a scalar.
+func (c *Combiner) ofScalar(v dag.SDValue, mask *dag.Mask) dag.SDValue {
+	g := c.graph
+	x := *g.At(g.At(v).Args[0])
+	if x.Op == dag.Pair && x.Uses <= 1 {
+		x = *g.At(x.Args[0])
+	}
+	size := x.Type.Lane().Bits() / 8
+	for i, from := range mask.From[:mask.Size] {
+		if x.Op != dag.ToVector || from != dag.AnyByte && int(from) != i%size {
+			return 0
+		}
+	}
+	return g.As(g.TypeOf(v), g.Unary(dag.Splat, g.TypeOf(v).WithLanes(x.Type.Lane()), x.Args[0]))
 }
 
 // origin returns the vector and the byte of it that a byte of v is a copy of: v itself, if it is no copy.
@@ -62,6 +96,10 @@ const mergeDepth = 2
 // merged returns one shuffle for v and the shuffles that feed it, if that is no dearer.
 func (c *Combiner) merged(v dag.SDValue, mask *dag.Mask) dag.SDValue {
 	g, n := c.graph, *c.graph.At(v)
+	isCopy := func(v dag.SDValue) bool { from, _ := c.origin(v, 0); return from != v }
+	if !isCopy(n.Args[0]) && !isCopy(n.Args[1]) {
+		return 0
+	}
 	for depth := mergeDepth; depth > 0; depth-- {
 		// Either operand may be kept as it is.
 		for _, through := range [...][2]bool{{true, true}, {true, false}, {false, true}} {
@@ -142,17 +180,6 @@ func (c *Combiner) cost(v dag.SDValue) int {
 	return count(v)
 }
 
-// isLanewise reports whether each lane of n comes from the same lane of its operands, whatever the others hold.
-func (c *Combiner) isLanewise(n *dag.SDNode) bool {
-	switch op := n.Op; {
-	case op >= dag.UDiv && op <= dag.SRem, !n.Type.IsVector():
-		return false
-	case op >= dag.Add && op <= dag.SSubSat, op >= dag.FAdd && op <= dag.UToF, op >= dag.Compare && op <= dag.Blend:
-		return c.graph.TypeOf(n.Args[0]).AsInts() == n.Type.AsInts()
-	}
-	return false
-}
-
 // beforeOperation shuffles the operands of two like operations, so that one does for both. It also shuffles the arms of a select of constants.
 func (c *Combiner) beforeOperation(v dag.SDValue, mask *dag.Mask) dag.SDValue {
 	g, n := c.graph, *c.graph.At(v)
@@ -161,7 +188,7 @@ func (c *Combiner) beforeOperation(v dag.SDValue, mask *dag.Mask) dag.SDValue {
 	case x.Uses > 1:
 	case x.Op == dag.Select && y.Op == dag.Undef && c.isConstant(x.Args[1]) && c.isConstant(x.Args[2]):
 		return g.Select(x.Args[0], g.Shuffle(n.Type, x.Args[1], 0, *mask), g.Shuffle(n.Type, x.Args[2], 0, *mask))
-	case y.Uses <= 1 && x.Op == y.Op && x.Type == y.Type && x.Args[1] == 0 && c.isLanewise(&x) && c.isLanewise(&y) &&
+	case y.Uses <= 1 && x.Op == y.Op && x.Type == y.Type && x.Args[1] == 0 && x.IsLanewise(g) && y.IsLanewise(g) &&
 		g.TypeOf(x.Args[0]) == g.TypeOf(y.Args[0]) && mask.MovesLanes(x.Type.Lane().Bits()/8):
 		return g.As(n.Type, g.Unary(x.Op, x.Type, c.Rewrite(g.Shuffle(g.TypeOf(x.Args[0]), x.Args[0], y.Args[0], *mask))))
 	}
@@ -209,7 +236,7 @@ func (c *Combiner) afterOperation(v dag.SDValue) dag.SDValue {
 	g, n := c.graph, *c.graph.At(v)
 	x, y := *g.At(n.Args[0]), *g.At(n.Args[1])
 	if x.Op != dag.Shuffle || y.Op != dag.Shuffle || x.Args[2] != y.Args[2] || n.Args[2] != 0 || max(x.Uses, y.Uses) > 1 ||
-		g.At(x.Args[1]).Op != dag.Undef || g.At(y.Args[1]).Op != dag.Undef || !c.isLanewise(&n) {
+		g.At(x.Args[1]).Op != dag.Undef || g.At(y.Args[1]).Op != dag.Undef || !n.IsLanewise(g) {
 		return 0
 	}
 	// Lanes of floats that nothing wanted might be subnormal, and slow.

@@ -1,6 +1,10 @@
 package combine
 
-import "github.com/llc-go/llc-go/dag"
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/dag"
+)
 
 // vector returns something better than an operation on vectors, or 0.
 func (c *Combiner) vector(v dag.SDValue) dag.SDValue {
@@ -14,11 +18,39 @@ func (c *Combiner) vector(v dag.SDValue) dag.SDValue {
 		if x := c.forBytes(n.Args[0], (1<<size-1)<<(size*lane), demandDepth); x != n.Args[0] {
 			return g.Extract(x, lane)
 		}
+		return c.laneOfLoad(&n, lane)
+	case dag.Bitcast:
+		if load := *g.At(n.Args[0]); isPlainLoad(&load) && load.Uses <= 1 {
+			load.Type = n.Type
+			return g.Make(&load)
+		}
 		return 0
 	case dag.Part:
 		return c.half(n.Args[0], n.Type, int(n.Imm), demandDepth)
 	}
 	return c.afterOperation(v)
+}
+
+func isPlainLoad(n *dag.SDNode) bool { return n.Op == dag.Load && n.Imm&dag.Volatile == 0 }
+
+// partOfLoad loads a value of type t from an offset within a load.
+func (c *Combiner) partOfLoad(load dag.SDNode, t dag.Type, offset int) dag.SDValue {
+	address := c.Rewrite(c.graph.WithConst(dag.Add, load.Args[0], int64(offset)))
+	load.Imm, load.Args[0], load.Type = c.graph.MovedAccess(&load, address), address, t
+	return c.graph.Make(&load)
+}
+
+// laneOfLoad loads just the lane that is extracted from a vector with no other user, or returns 0.
+func (c *Combiner) laneOfLoad(extract *dag.SDNode, lane int) dag.SDValue {
+	load := *c.graph.At(extract.Args[0])
+	if !isPlainLoad(&load) || load.Uses > 1 {
+		return 0
+	}
+	t := load.Type.Lane()
+	if t < dag.I32 {
+		load.Op = dag.ZLoad8 + dag.Op(t/dag.I16)
+	}
+	return c.partOfLoad(load, extract.Type, lane*t.Bits()/8)
 }
 
 // byteSet has a bit for each byte of a vector.
@@ -59,7 +91,7 @@ func (c *Combiner) forBytes(v dag.SDValue, demanded byteSet, depth int) dag.SDVa
 		if w := g.Shuffle(n.Type, n.Args[0], n.Args[1], mask); g.At(w).Op != dag.Shuffle || w < v && w == g.BeneathCasts(n.Args[0]) {
 			return w
 		}
-	case n.Uses <= 1 && c.isLanewise(&n):
+	case n.Uses <= 1 && n.IsLanewise(g):
 		old := n.Args
 		for i, arg := range old {
 			n.Args[i] = c.forBytes(arg, demanded.widened(size), depth-1)
@@ -78,11 +110,11 @@ func (c *Combiner) half(v dag.SDValue, t dag.Type, which, depth int) dag.SDValue
 	switch {
 	case n.Uses > 1 || depth == 0:
 		return 0
-	case n.Op == dag.Load && n.Imm&dag.Volatile == 0:
-		address := g.WithConst(dag.Add, n.Args[0], int64(which*t.Bits()/8))
-		n.Imm, n.Args[0], n.Type = g.MovedAccess(&n, address), address, t
-		return g.Make(&n)
-	case !c.isLanewise(&n) || which != 0 || !c.applier.Setting.Natives.Has(n.Op, narrow, t.WithLanes(g.TypeOf(n.Args[0]).Lane())) && n.Op != dag.Blend:
+	case isPlainLoad(&n):
+		return c.partOfLoad(n, t, which*t.Bits()/8)
+	case n.Op == dag.Shuffle:
+		return c.halfOfShuffle(v, t, which)
+	case !n.IsLanewise(g) || which != 0 || !c.applier.Setting.Natives.Has(n.Op, narrow, t.WithLanes(g.TypeOf(n.Args[0]).Lane())) && n.Op != dag.Blend:
 		return 0
 	}
 	for i, arg := range n.Args {
@@ -95,4 +127,25 @@ func (c *Combiner) half(v dag.SDValue, t dag.Type, which, depth int) dag.SDValue
 	}
 	n.Type = narrow
 	return g.As(t, g.Make(&n))
+}
+
+// halfOfShuffle is half for a shuffle, if that half of it comes from no more than two halves.
+func (c *Combiner) halfOfShuffle(v dag.SDValue, t dag.Type, which int) dag.SDValue {
+	g, whole, mask := c.graph, c.graph.MaskOf(v), dag.NewMask(t.Bits()/8)
+	var sources [2]dag.SDValue
+	for i, from := range whole.From[which*mask.Size:][:mask.Size] {
+		if from == dag.AnyByte {
+			continue
+		}
+		source := g.Part(t, g.At(v).Args[int(from)/whole.Size], int(from)/mask.Size%2)
+		place := slices.IndexFunc(sources[:], func(s dag.SDValue) bool { return s == source || s == 0 })
+		if place < 0 {
+			return 0
+		}
+		sources[place], mask.From[i] = source, int8(place*mask.Size+int(from)%mask.Size)
+	}
+	if sources[0] == 0 {
+		return g.Undef(t)
+	}
+	return g.Shuffle(t, sources[0], sources[1], mask)
 }

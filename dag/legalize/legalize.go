@@ -45,6 +45,8 @@ type Legalizer struct {
 	generic table.Setting  // the same, with the features of the generic rules
 	spare   []dag.SDValue  // holds the limbs of the node at hand
 	again   bool           // Operations has made nodes that it has not looked at
+
+	shuffles bool // are lowered too
 }
 
 //go:embed rules.bin

@@ -25,6 +25,9 @@ func (b *Builder) rearrange(in *ir.Inst) []dag.SDValue {
 		copy(x[b.firstPiece(in.Type, in.Imm):], y)
 		return x
 	case ir.ExtractElement:
+		if b.isPutBack(in) {
+			return b.one(b.g.Undef(b.scalarType(in.Type)))
+		}
 		return b.one(b.extractElement(args[0], args[1]))
 	case ir.InsertElement:
 		return b.insertElement(in, args[0], args[1], args[2])
@@ -33,6 +36,17 @@ func (b *Builder) rearrange(in *ir.Inst) []dag.SDValue {
 		return b.all(b.lanes(args[0]))
 	}
 	return b.shuffled(in, b.shuffleOperand(args[0]))
+}
+
+// isPutBack reports whether a lane is extracted only for the next instruction to insert it where it was.
+// At a variable index it would leave a store behind.
+func (b *Builder) isPutBack(extract *ir.Inst) bool {
+	v := ir.Value(b.g.Src)
+	if &b.f.Insts[v] != extract || b.values[v].uses != 1 || b.f.Insts[v+1].Op != ir.InsertElement {
+		return false
+	}
+	from, to := b.f.Args(extract), b.f.Args(&b.f.Insts[v+1])
+	return to[0] == from[0] && to[1] == v && to[2] == from[1]
 }
 
 // isShuffledPhi reports whether v is a phi of constants whose one user shuffles it alone, which its edges then do.

@@ -108,7 +108,7 @@ func (b *Builder) strideOf(shuffle *ir.Inst) uint8 {
 
 // fieldType returns the register for the next of n lanes of a field, or 0 if they do not fill one.
 func (b *Builder) fieldType(t ir.Type, n int) dag.Type {
-	if lane := b.laneOf(t); lane != 0 && t.Scalar() != ir.I1 && n*lane.Bits()%b.MinVector == 0 {
+	if lane := b.laneOf(t); lane != 0 && t.Scalar() != ir.I1 && n > 0 && n*lane.Bits()%b.MinVector == 0 {
 		register, _ := b.accessFor(lane, n)
 		return register
 	}

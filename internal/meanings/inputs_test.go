@@ -12,10 +12,10 @@ import (
 // fill makes a random state in which an instance may run, and reports whether this try found one.
 func (c *chooser) fill(in *instance, s *state) bool {
 	for i := 0; i < len(s.Registers); i += 8 {
-		put(s.Registers[i:], c.Int64())
+		put(s.Registers[i:][:8], c.Int64())
 	}
 	for i := 0; i < len(s.Window); i += 8 {
-		put(s.Window[i:], c.Int64())
+		put(s.Window[i:][:8], c.Int64())
 	}
 	s.Status = c.statusBits(c.Int64())
 	var movable [][]byte // the registers that addresses may depend on
@@ -32,6 +32,10 @@ func (c *chooser) fill(in *instance, s *state) bool {
 				bytes, t := c.bytesOf(s, class, r), in.operands[i].Type
 				if in.sources[i].kind.Sort != table.Class {
 					t = dag.Type(8 * len(bytes))
+				}
+				if t.IsVector() {
+					c.fillLanes(bytes, next)
+					continue
 				}
 				switch v := next(t); {
 				case t == dag.F32 && c.boxesFloats:
@@ -55,7 +59,11 @@ func (c *chooser) fill(in *instance, s *state) bool {
 		if i := slices.IndexFunc(in.operands, func(o table.Operand) bool { return o.Type.IsFloat() && o.Type.Bits() == t.Bits() }); i >= 0 {
 			t = in.operands[i].Type
 		}
-		put(s.window(a.address, a.size), next(t))
+		if a.size > 8 {
+			c.fillLanes(s.window(a.address, a.size), next)
+		} else {
+			put(s.window(a.address, a.size), next(t))
+		}
 	}
 	return c.give(in, s) && c.mayRun(in, s)
 }

@@ -63,7 +63,7 @@ func (t *target) judge(trial *trial, got *state) string {
 				return b[:cap(b)]
 			}
 			if differs(of(got), of(&want.state), of(&want.free)) {
-				return fmt.Sprintf("%s is %#x, not %#x", t.Machine.Regs[r].Name, uint64(get(of(got))), uint64(get(of(&want.state))))
+				return fmt.Sprintf("%s has the bytes %x, not %x", t.Machine.Regs[r].Name, of(got), of(&want.state))
 			}
 		}
 	}
@@ -111,7 +111,11 @@ func describeFlags(flags int64) string {
 func (t *target) describeInputs(trial *trial) string {
 	r, inputs := t.read(trial.instance, &trial.before, 0, false), []string{"flags " + describeFlags(t.flagsOf(trial.before.Status))}
 	for i := int(trial.NumOutputs); i < len(trial.operands); i++ {
-		inputs = append(inputs, fmt.Sprintf("%s = %#x", trial.operands[i].Name, r.slots[i].bits))
+		text := fmt.Sprintf("%#x", r.slots[i].bits)
+		if v := &r.slots[i]; v.typ.IsVector() {
+			text = fmt.Sprintf("the bytes %x", v.lanes[:v.typ.Bits()/8])
+		}
+		inputs = append(inputs, trial.operands[i].Name+" = "+text)
 	}
 	return strings.Join(inputs, ", ")
 }

@@ -157,7 +157,7 @@ func (c *chooser) number(t dag.Type) int64 {
 
 // constant is number, but gives floats that are often short.
 func (c *chooser) constant(t dag.Type) int64 {
-	if !t.IsFloat() {
+	if t = t.Lane(); !t.IsFloat() {
 		return c.number(t)
 	} else if c.IntN(2) == 0 {
 		return dag.FloatBits(t, float64(c.IntN(63)-31)/float64(int(1)<<c.IntN(8)))
@@ -248,7 +248,7 @@ func (c *chooser) expression(t dag.Type, depth int, roots []dag.Op) dag.SDValue 
 		op = oneOf(c, dag.Reg, dag.Reg, dag.Reg, dag.Reg, dag.Reg, dag.Const, dag.Const, dag.Symbol)
 	}
 	switch {
-	case op == dag.Const || t.IsFloat():
+	case op == dag.Const || !t.IsInt():
 		return g.Const(t, c.constant(t))
 	case op == dag.Symbol && (!c.toRun || len(roots) > 0), op == dag.GotSymbol:
 		return g.Make(&dag.SDNode{Op: op, Type: t, Ref: symbol})

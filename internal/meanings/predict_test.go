@@ -14,8 +14,9 @@ import (
 type value struct {
 	typ    dag.Type
 	bits   int64
-	poison dag.Op // the operation that made it poison, or NoOp
-	anyNaN bool   // it is a NaN with unspecified bits
+	lanes  dag.Bytes // of a vector, in place of bits
+	poison dag.Op    // the operation that made it poison, or NoOp
+	anyNaN bool      // it is a NaN with unspecified bits
 }
 
 // access is a load or a store.
@@ -73,7 +74,7 @@ func (r *reading) input(from *source, op *mir.Operand, t dag.Type) value {
 	case table.Flags:
 		return value{typ: dag.Flags, bits: r.flagsOf(r.before.Status)}
 	case table.Class:
-		return value{typ: t, bits: get(r.bytesOf(r.before, from.class[0], op.Reg))}
+		return valueOf(t, r.bytesOf(r.before, from.class[0], op.Reg))
 	case table.Mode:
 		return r.matched(from, from.root)
 	case table.Memory:
@@ -102,8 +103,20 @@ func (r *reading) term(id table.TermID) value {
 	}
 	switch t.Kind {
 	case table.Variable:
-		return r.slots[t.Slot]
+		v := r.slots[t.Slot]
+		if typ.IsVector() {
+			v.typ = typ
+		}
+		return v
+	case table.Lanes:
+		return vectorOf(typ, func(i int) int64 {
+			r.env.Values[table.ScratchSlot] = int64(i)
+			return r.env.Eval(first)
+		})
 	case table.Constant:
+		if typ.IsVector() {
+			return vectorOf(typ, func(int) int64 { return r.env.Eval(first) })
+		}
 		return value{typ: typ, bits: typ.Wrap(r.env.Eval(first))}
 	}
 	var args [3]value
@@ -135,6 +148,9 @@ func (r *reading) operation(op dag.Op, t dag.Type, args [3]value) value {
 	if i := slices.IndexFunc(args[:], func(v value) bool { return v.poison != dag.NoOp }); i >= 0 {
 		return value{typ: t, poison: args[i].poison}
 	}
+	if t.IsVector() || x.typ.IsVector() {
+		return r.onVectors(op, t, &args)
+	}
 	bits, defined := dag.Eval(op, t, x.typ, x.bits, y.bits, z.bits)
 	v := value{typ: t, bits: bits}
 	switch {
@@ -153,6 +169,9 @@ func (r *reading) operation(op dag.Op, t dag.Type, args [3]value) value {
 func (r *reading) load(op dag.Op, t dag.Type, address uint64) value {
 	size := op.MemoryBits(t) / 8
 	r.accesses = append(r.accesses, access{address: address, size: size})
+	if t.IsVector() {
+		return valueOf(t, r.before.window(address, size))
+	}
 	bits := get(r.before.window(address, size))
 	if op >= dag.ZLoad8 && op <= dag.ZLoad32 {
 		bits &= int64(dag.LowMask(8 * size))
@@ -198,6 +217,10 @@ func (t *target) predict(in *instance, before *state, swap bool) *prediction {
 			clear(bytes[:cap(bytes)])
 			clear(freeBytes[:cap(freeBytes)])
 		}
+		if o.Type.IsVector() {
+			v.putLanes(bytes, freeBytes, &other.slots[i])
+			continue
+		}
 		put(bytes, v.bits)
 		if put(freeBytes, free); v.anyNaN {
 			p.anyNaN = append(p.anyNaN, i)
@@ -205,6 +228,10 @@ func (t *target) predict(in *instance, before *state, swap bool) *prediction {
 	}
 	for i, a := range r.accesses {
 		if a.stored == nil {
+			continue
+		}
+		if a.stored.typ.IsVector() {
+			a.stored.putLanes(p.window(a.address, a.size), p.free.window(a.address, a.size), other.accesses[i].stored)
 			continue
 		}
 		put(p.window(a.address, a.size), a.stored.bits)

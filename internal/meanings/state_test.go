@@ -16,14 +16,14 @@ const (
 
 // state is what an instruction can see and change.
 type state struct {
-	Registers [2 * bankSize]byte
+	Registers [3 * bankSize]byte // the second bank has twice the room
 	Status    uint64
 	Entry     uint64 // of its code
 	Signal    uint64 // that stopped it, or 0
 	Window    [windowSize]byte
 }
 
-const stateSize = 2*bankSize + 3*8 + windowSize
+const stateSize = 3*bankSize + 3*8 + windowSize
 
 // append and readState are written out because encoding/binary would reflect on each byte.
 func (s *state) append(out []byte) []byte {
@@ -47,6 +47,9 @@ func readState(in []byte) (s state) {
 func (t *target) bytesOf(s *state, class mir.ClassID, r mir.Reg) []byte {
 	size := t.classTypes[class].Bits() / 8
 	stride := max(t.stride, size)
+	if t.Machine.Classes[class].Bank != 0 {
+		stride = max(stride, t.floatStride)
+	}
 	start := int(min(t.Machine.Classes[class].Bank, 1))*bankSize + int(t.Machine.Regs[r].Number)*stride
 	return s.Registers[start : start+size : start+stride]
 }
@@ -66,7 +69,12 @@ func get(bytes []byte) int64 {
 	return dag.Type(8 * len(bytes)).Wrap(int64(binary.LittleEndian.Uint64(word[:])))
 }
 
-func put(bytes []byte, v int64) { copy(bytes, binary.LittleEndian.AppendUint64(nil, uint64(v))) }
+// put fills some bytes with a number, sign-extended.
+func put(bytes []byte, v int64) {
+	for i := range bytes {
+		bytes[i] = byte(v >> (8 * i))
+	}
+}
 
 // flagsOf returns the dag flags that a status register holds.
 func (p *processor) flagsOf(status uint64) (flags int64) {

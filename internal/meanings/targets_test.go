@@ -36,9 +36,11 @@ type processor struct {
 	inverted int64         // the flags that the status register holds inverted
 	lastTest cond.Code     // its conditions go from EQ to this
 
-	prefix string   // a record that cannot stand alone, and is tested where the last pass adds it
-	link   string   // a register that the runner needs
-	tied   []string // records whose hinted input the frame stage puts in the output's register
+	prefix      string // a record that cannot stand alone, and is tested where the last pass adds it
+	floatStride int    // the bytes between the registers of the second bank, if more than stride
+
+	link string   // a register that the runner needs
+	tied []string // records whose hinted input the frame stage puts in the output's register
 
 	boxesFloats bool                 // the rest of an f32's register must be ones
 	farForms    map[string]int       // how many of a branch's last forms go further than any function that is built here
@@ -54,9 +56,12 @@ const threadRegisters = "+read-tp-tpidrurw,+read-tp-tpidruro,+read-tp-tpidrprw"
 var processors = []processor{
 	{
 		name: "x86", family: x86.New,
-		configs: []isel.Config{{Arch: "x86_64", CPU: "x86-64-v3"}, {Arch: "x86_64", Environment: "gnu", CPU: "x86-64-v3", PIC: true}},
-		host:    "amd64", compiler: tool{"x86_64-linux-gnu-gcc", "gcc"}, emulator: tool{"qemu-x86_64", "qemu-user"}, emulated: "max",
-		stride: 8, flags: map[int64]int{dag.FlagC: 0, dag.FlagP: 2, dag.FlagZ: 6, dag.FlagN: 7, dag.FlagV: 11}, lastTest: cond.PC,
+		configs: []isel.Config{
+			{Arch: "x86_64", CPU: "x86-64-v3"}, {Arch: "x86_64", Environment: "gnu", CPU: "x86-64-v3", PIC: true},
+			{Arch: "x86_64", CPU: "x86-64-v2"}, {Arch: "x86_64"},
+		},
+		host: "amd64", compiler: tool{"x86_64-linux-gnu-gcc", "gcc"}, emulator: tool{"qemu-x86_64", "qemu-user"}, emulated: "max",
+		stride: 8, floatStride: 32, flags: map[int64]int{dag.FlagC: 0, dag.FlagP: 2, dag.FlagZ: 6, dag.FlagN: 7, dag.FlagV: 11}, lastTest: cond.PC,
 		tied: []string{"ADD32", "ADD64"},
 	},
 	{
@@ -131,7 +136,7 @@ func (p *processor) open(t *testing.T, config isel.Config) *target {
 }
 
 func firstType(set dag.TypeSet) dag.Type {
-	types := []dag.Type{dag.I32, dag.I64, dag.F32, dag.F64}
+	types := []dag.Type{dag.I32, dag.I64, dag.F32, dag.F64, dag.Vector(dag.I8, 64), dag.Vector(dag.I8, 128), dag.Vector(dag.I8, 256)}
 	return types[slices.IndexFunc(types, func(t dag.Type) bool { return set&t.Set() != 0 })]
 }
 

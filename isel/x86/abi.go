@@ -16,6 +16,7 @@ var (
 const (
 	floatArguments = 8
 	floatResults   = 2
+	vectorResults  = 4 // as in LLVM
 )
 
 // The fields of a va_list, and the layout of the registers that it points to.
@@ -35,7 +36,7 @@ type systemV struct{ hardFloat bool }
 // partsOf returns the type of the registers that a scalar takes, and their number.
 func (c systemV) partsOf(t dag.Type) (dag.Type, int) {
 	switch {
-	case t.IsFloat() && c.hardFloat:
+	case t.IsFloat() && c.hardFloat, t.IsVector():
 		return t, 1
 	case t.Bits() <= 32:
 		return dag.I32, 1
@@ -60,14 +61,16 @@ func (c systemV) Arguments(l *abi.List) {
 		}
 		for ; int(p.Index) < n; p.Index++ {
 			switch {
-			case t.IsFloat() && l.Floats < floatArguments:
+			case !t.IsInt() && l.Floats < floatArguments && (t.Bits() < 256 || !s.Unnamed):
 				p.Reg = xmm0 + mir.Reg(l.Floats)
 				l.Floats++
 			case t.IsInt() && l.Ints < len(intArguments) && !onStack:
 				p.Reg = intArguments[l.Ints]
 				l.Ints++
 			default:
-				p.Reg, p.Offset, l.Stack = mir.NoReg, l.Stack, l.Stack+8
+				size := max(int64(t.Bits())/8, 8)
+				p.Reg, p.Offset = mir.NoReg, abi.AlignUp(l.Stack, size)
+				l.Stack = p.Offset + size
 			}
 			l.Parts = append(l.Parts, p)
 		}
@@ -92,7 +95,7 @@ func (c systemV) Results(l *abi.List) bool {
 		}
 		for ; int(p.Index) < n; p.Index++ {
 			switch {
-			case t.IsFloat() && l.Floats < floatResults:
+			case t.IsFloat() && l.Floats < floatResults, t.IsVector() && l.Floats < vectorResults:
 				p.Reg = xmm0 + mir.Reg(l.Floats)
 				l.Floats++
 			case t.IsInt() && l.Ints < len(intResults):

@@ -21,9 +21,10 @@ var conditions = [cond.NumCodes]struct {
 	cond.SLT: {12, "l"}, cond.SGE: {13, "ge"}, cond.SLE: {14, "le"}, cond.SGT: {15, "g"},
 }
 
-type encoder struct{ *emit.Emitter }
-
-func newEncoder(e *emit.Emitter) emit.Encoder { return encoder{e} }
+type encoder struct {
+	*emit.Emitter
+	avx bool
+}
 
 // number returns a register's number, which is 0 for none.
 func number(r mir.Reg) byte { return byte(max(r, rax)-rax) % 16 }
@@ -44,8 +45,9 @@ func (e encoder) Directive(id int, args *[table.MaxDirectiveArgs]mir.Operand) in
 		}
 	case directiveVex:
 		fields := args[0].Imm
-		e.Code = append(e.Code, 0xc4, ^extensionBits(&args[1], &args[3])<<5|byte(fields&15),
-			byte(fields>>8)<<7|^number(args[2].Reg)&15<<3|byte(fields>>4&3))
+		e.vex(byte(fields>>8), byte(fields>>4&3), byte(fields&15), &args[1], &args[2], &args[3])
+	case directiveSse:
+		e.sse(args[0].Imm, &args[1], &args[2], &args[3])
 	case directiveModrm:
 		e.modrm(number(args[0].Reg)&7<<3|byte(args[0].Imm)<<3, &args[1])
 	case directiveGotModrm:
@@ -121,6 +123,8 @@ func (e encoder) Print(op *mir.Operand, modifier int) {
 		size = modifier
 	}
 	switch {
+	case modifier >= modifierV && modifier <= modifierVy:
+		e.printForSSE(op, modifier)
 	case modifier == modifierCc:
 		e.AppendText(conditions[op.Imm].suffix)
 	case modifier == modifierTarget:

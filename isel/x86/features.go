@@ -9,7 +9,7 @@ import (
 // The psABI's levels.
 const (
 	level1 = "+sse2"
-	level2 = "+sse4.2,+popcnt,+cx16"
+	level2 = "+sse4.2,+popcnt,+cx16,+crc32"
 	level3 = level2 + ",+avx2,+bmi,+bmi2,+f16c,+fma,+lzcnt,+movbe"
 	level4 = level3 + ",+avx512f"
 )

@@ -51,6 +51,9 @@ var moves = [...][3]mir.Opcode{
 	classGr64: {opMOV64, opSTORE64, opLOAD64},
 	classFr32: {opMOVAPS, opFSTORE32, opFLOAD32},
 	classFr64: {opMOVAPS, opFSTORE64, opFLOAD64},
+
+	classVr128: {opMOVAPS128, opMOVUPSStore128, opMOVUPSLoad128},
+	classVr256: {opMOVAPS256, opMOVUPSStore256, opMOVUPSLoad256},
 }
 
 func (frames) Move(_ *mir.Func, in *mir.Inst, class mir.ClassID) {

@@ -50,7 +50,7 @@ var registerNames = func() (names [numRegs][4]string) {
 	return names
 }()
 
-func registerFile() mir.RegFile {
+func registerFile(avx bool) mir.RegFile {
 	file := mir.RegFile{Regs: make([]mir.RegInfo, numRegs)}
 	var floats []mir.Reg
 	for r := rax; r < numRegs; r++ {
@@ -69,6 +69,12 @@ func registerFile() mir.RegFile {
 		classGr64: {Name: "gr64", Size: 8, Order: ints},
 		classFr32: {Name: "fr32", Bank: 1, Size: 4, Order: floats},
 		classFr64: {Name: "fr64", Bank: 1, Size: 8, Order: floats},
+
+		classVr128: {Name: "vr128", Bank: 1, Size: 16, Order: floats},
+		classVr256: {Name: "vr256", Bank: 1, Size: 32, Order: floats},
+	}
+	if !avx { // the allocator may move a value as the widest class of its bank
+		file.Classes[classVr256].Size = 0
 	}
 	return file
 }

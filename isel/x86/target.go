@@ -24,7 +24,11 @@ import (
 //go:embed rules.bin
 var compiledRules string
 
-var rules = sync.OnceValue(func() *table.Table { return table.Load(compiledRules) })
+// rules has the table for a processor without AVX, and for one with it.
+var rules = map[bool]func() *table.Table{
+	false: sync.OnceValue(func() *table.Table { return tieHints(table.Load(compiledRules)) }),
+	true:  sync.OnceValue(func() *table.Table { return table.Load(compiledRules) }),
+}
 
 // New returns the x86-64 target.
 func New(c isel.Config) (*isel.Family, error) {
@@ -55,9 +59,11 @@ func hasThreadCanary(environment string) bool {
 }
 
 func newTarget(on map[string]bool, hardFloat, pic bool) *isel.Target {
+	avx := on["avx"]
+	records, newEncoder := rules[avx](), func(e *emit.Emitter) emit.Encoder { return &encoder{e, avx} }
 	t := &isel.Target{
-		Table: rules(), Features: isel.TableFeatures(rules(), on),
-		Machine: mir.Target{RegFile: registerFile(), LoopAlign: 4},
+		Table: records, Features: isel.TableFeatures(records, on),
+		Machine: mir.Target{RegFile: registerFile(avx), LoopAlign: 4},
 		Build: build.Target{
 			Word: dag.I64, Legal: dag.SetI64, Convention: systemV{hardFloat},
 			StackAlign: 4, VAListSize: 24, ReturnsSRet: true, PIC: pic, GotForExterns: true,
@@ -72,12 +78,16 @@ func newTarget(on map[string]bool, hardFloat, pic bool) *isel.Target {
 	}
 	if hardFloat {
 		t.Build.Legal |= dag.SetFloat
+		addVectors(t)
 	}
 	if t.Build.AtomicBits = 64; on["cx16"] {
 		t.Build.AtomicBits = 128
 	}
 	if pic {
 		t.Build.TableOperand, t.Emit.Tables = build.RelativeEntry, emit.Relative
+	}
+	if avx {
+		t.Frame = avxFrames{table: records}
 	}
 	return t
 }
@@ -90,8 +100,8 @@ func mode(i uint8, g *dag.Graph, v dag.SDValue, pic bool) (addrmode.Operand, boo
 		return addrmode.Reference(g, v, dag.Symbol, mir.KindAddress)
 	case modeGot:
 		return addrmode.Reference(g, v, dag.GotSymbol, mir.KindAddress)
-	case modeOnlyLit32, modeOnlyLit64:
-		if g.At(v).Uses > 1 || g.At(v).Imm == 0 {
+	case modeOnlyLit32, modeOnlyLit64, modeOnlyLit128, modeOnlyLit256:
+		if g.At(v).Uses > 1 || g.IsConst(v, 0) || g.IsConst(v, -1) && g.TypeOf(v).IsVector() {
 			return addrmode.Operand{}, false
 		}
 	}

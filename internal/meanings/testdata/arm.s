@@ -8,7 +8,7 @@ enter:
 	push {r4-r12, lr}
 	vpush {d8-d15}
 	push {r0, r1}
-	ldr r2, [r0, #512]
+	ldr r2, [r0, #768]
 	msr APSR_nzcvq, r2
 	add r2, r0, #256
 	vldmia r2!, {d0-d15}
@@ -19,7 +19,7 @@ enter:
 1:	ldr lr, [sp], #8
 	stm lr, {r0-r12}
 	mrs r2, APSR
-	str r2, [lr, #512]
+	str r2, [lr, #768]
 	add r2, lr, #256
 	vstmia r2!, {d0-d15}
 	vstmia r2, {d16-d31}

@@ -10,7 +10,7 @@
 // These match state_test.go.
 #define WINDOW_END ((char *)0x20000000)
 struct state {
-  uint8_t registers[512];
+  uint8_t registers[768];
   uint64_t flags, entry, signal;
   uint8_t window[32];
 };

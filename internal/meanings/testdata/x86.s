@@ -8,16 +8,16 @@
 	.set at, at + 8
 	.endr
 	.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-	\do %xmm\n, (256+8*\n)
+	\do %ymm\n, (256+32*\n), vmovups
 	.endr
 	.endm
 
-	.macro load register, at
-	movq \at(%rdi), \register
+	.macro load register, at, move=movq
+	\move \at(%rdi), \register
 	.endm
 
-	.macro store register, at
-	movq \register, \at(%rdi)
+	.macro store register, at, move=movq
+	\move \register, \at(%rdi)
 	.endm
 
 	.globl enter
@@ -25,15 +25,16 @@ enter:
 	.irp r, rbx, rbp, r12, r13, r14, r15, rdi, rsi
 	pushq %\r
 	.endr
-	pushq 512(%rdi)
+	pushq 768(%rdi)
 	popfq
 	each_register load
 	load %rdi, 56
 	callq *(%rsp)
 	xchgq %rdi, 8(%rsp)
 	pushfq
-	popq 512(%rdi)
+	popq 768(%rdi)
 	each_register store
+	vzeroupper
 	popq %rsi
 	popq 56(%rdi)
 	.irp r, r15, r14, r13, r12, rbp, rbx
