@@ -181,6 +181,11 @@ func (b *Builder) firstPiece(t ir.Type, leaf int64) int {
 
 func (b *Builder) bitcast(v ir.Value, to ir.Type) []dag.SDValue {
 	from := b.f.Def(v).Type
+	if b.holdsHalves(to) {
+		if halves := b.bitsAsHalves(v); halves != nil {
+			return halves
+		}
+	}
 	if b.MaxVector != 0 && from.Lanes()+to.Lanes() != 0 {
 		if lanes := b.regroup(b.lanes(v), from, to); lanes != nil {
 			return b.all(lanes)

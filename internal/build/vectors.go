@@ -123,6 +123,9 @@ func (b *Builder) vectorOperand(v ir.Value) operand {
 func (b *Builder) vectorOperation(in *ir.Inst) []dag.SDValue {
 	args := b.f.Args(in)
 	first := b.f.Def(args[0]).Type
+	if in.Op == ir.FPExt && b.holdsHalves(first) {
+		return b.extendHalves(args[0], in.Type)
+	}
 	to, from := b.laneOf(in.Type), b.laneOf(b.f.Def(args[len(args)-1]).Type)
 	if to == 0 || from == 0 {
 		return nil

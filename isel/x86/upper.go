@@ -49,7 +49,7 @@ func followUpperHalves(f *mir.Func, t *table.Table, b mir.BlockID, inUse, insert
 	for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
 		in := &f.Insts[id]
 		switch {
-		case in.Op == opVZEROUPPER:
+		case in.Op == opVZEROUPPERAsked || in.Op == opVZEROALL:
 			inUse = false
 		case !in.Is(mir.IsCall | mir.IsReturn):
 			inUse = inUse || usesUpperHalf(t, in.Op)

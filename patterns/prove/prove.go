@@ -67,6 +67,9 @@ func (p *Prover) Rule(t *table.Table, index int, budget time.Duration) (Verdict,
 }
 
 func (p *Prover) variant(t *table.Table, v *table.Variant, deadline time.Time) (Outcome, string, error) {
+	if slices.ContainsFunc(table.In(t.Steps, v.Steps), func(s table.Step) bool { return s.Types&^dag.SetVector == 0 }) {
+		return Unproved, "vectors have no SMT form", nil
+	}
 	all, lacking := typings(t, v)
 	applies, mayApply := false, false
 	for i, types := range all {
