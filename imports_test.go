@@ -15,6 +15,7 @@ const module = "github.com/llc-go/llc-go"
 // layers is the order of imports: a package may import only those of earlier layers. The stages
 // of the pipeline share a layer wherever they can, so that none imports another.
 var layers = []string{
+	"internal/flat",
 	"internal/cond internal/cfg internal/ir",
 	"internal/mir internal/irtext internal/irverify internal/obj",
 	"dag internal/sched internal/mopt internal/regalloc",

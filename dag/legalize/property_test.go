@@ -3,6 +3,7 @@ package legalize
 import (
 	"flag"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/llc-go/llc-go/dag"
@@ -57,7 +58,8 @@ func TestRandomGraphsKeepTheirMeaning(t *testing.T) {
 		t.Errorf("%d of %d results are poison, which any value matches", poison, compared)
 	}
 	for i, rule := range Rules().Rules {
-		if !fired[i] {
+		// The graphs here are scalar. TestVectorOperations, at the root, runs the rules for vectors.
+		if !fired[i] && !strings.HasPrefix(rule.Name, "vector_") {
 			t.Errorf("%s: %s never applied", rule.Position, rule.Name)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/llc-go/llc-go/internal/ir"
 )
 
-// A vector of half can be made by a bitcast and shuffled, to be extended in the same block: that is how
+// A vector of half can be loaded, made by a bitcast and shuffled, to be extended in the same block: that is how
 // clang writes F16C's conversion. Its lanes are then always lazy, so anything else asks for their type and is refused.
 
 // halfExtension names the target's rule that converts the low lanes of a vector to f32.
@@ -28,6 +28,25 @@ func (b *Builder) bitsAsHalves(v ir.Value) (halves []dag.SDValue) {
 		halves, lanes = b.appendLanes(halves, b.gather(lanes[:n], t), dag.I16, n*lane.Bits()/16), lanes[n:]
 	}
 	return b.all(halves)
+}
+
+func (b *Builder) loadHalves(n int, address dag.SDValue, access dag.Access) []dag.SDValue {
+	start := len(b.pieces)
+	b.loadLanes(dag.I16, n, address, 0, access)
+	return b.all(b.settle(b.pieces[start:], dag.I16))
+}
+
+// shuffleOfHalves gives the first lane in place of one that is poison.
+func (b *Builder) shuffleOfHalves(in *ir.Inst) (shuffled []dag.SDValue) {
+	args := b.f.Args(in)
+	lanes := b.lanes(args[0])
+	if op := b.f.Def(args[1]).Op; op != ir.Poison && op != ir.Undef {
+		lanes = slices.Concat(lanes, b.lanes(args[1]))
+	}
+	for _, from := range b.maskOf(in) {
+		shuffled = append(shuffled, lanes[int(max(from, 0))%len(lanes)])
+	}
+	return b.all(shuffled)
 }
 
 func (b *Builder) extendHalves(v ir.Value, to ir.Type) (lanes []dag.SDValue) {

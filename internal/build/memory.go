@@ -61,6 +61,8 @@ func isPacked(t ir.Type) bool { return t.Lanes() != 0 && t.Kind() == ir.KindInt 
 func (b *Builder) loadValue(t ir.Type, address dag.SDValue, access dag.Access, signed bool) []dag.SDValue {
 	if !t.IsAggregate() && t.Lanes() == 0 {
 		return b.one(b.load(b.scalarType(t), address, 0, access, signed))
+	} else if b.holdsHalves(t) {
+		return b.loadHalves(t.Lanes(), address, access)
 	}
 	start := len(b.pieces)
 	for _, leaf := range b.leavesOf(t) {

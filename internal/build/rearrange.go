@@ -32,6 +32,9 @@ func (b *Builder) rearrange(in *ir.Inst) []dag.SDValue {
 	case ir.InsertElement:
 		return b.insertElement(in, args[0], args[1], args[2])
 	}
+	if b.holdsHalves(in.Type) {
+		return b.shuffleOfHalves(in)
+	}
 	if b.isShuffledPhi(args[0]) {
 		return b.all(b.lanes(args[0]))
 	}
