@@ -128,7 +128,8 @@ func (c *chooser) clashes(in *instance) bool {
 	for i, out := range in.ops[:in.NumOutputs] {
 		for j, other := range in.ops {
 			units := c.Machine.Regs[other.Reg].Units | c.Machine.Regs[other.Index].Units
-			if i != j && c.Machine.Regs[out.Reg].Units&units != 0 && (j < int(in.NumOutputs) || out.Role == mir.DefEarly) {
+			isTied := other.Role == mir.UseTied && int8(in.operands[j].With) == in.operands[i].Place
+			if i != j && !isTied && c.Machine.Regs[out.Reg].Units&units != 0 && (j < int(in.NumOutputs) || out.Role == mir.DefEarly) {
 				return true
 			}
 		}
