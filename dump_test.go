@@ -81,7 +81,7 @@ func TestDumpFileNames(t *testing.T) {
 func TestDOTEdges(t *testing.T) {
 	_, files := dumps(t, twoFunctions, plain, llc.Dump{Stages: []string{"all"}, Format: "dot"})
 	built, selected := files["f.b0.1-built.dot"], files["f.b0.4-selected.dot"]
-	sum := regexp.MustCompile(`i32 = add\\l.*\n\t(t\d+ -> t\d+) \[label="0"];\n\t(t\d+ -> t\d+) \[label="1"];`).FindStringSubmatch(built)
+	sum := regexp.MustCompile(`i32 = add t\d+, t\d+\\l.*\n\t(t\d+ -> t\d+) \[label="0"];\n\t(t\d+ -> t\d+) \[label="1"];`).FindStringSubmatch(built)
 	if sum == nil || sum[1] != sum[2] {
 		t.Errorf("add x, x does not have two edges to x:\n%s", built)
 	}

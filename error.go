@@ -11,9 +11,9 @@ import (
 // Error is a fault in the input, or valid input that the compiler does not serve.
 type Error struct {
 	File    string
-	Line    int // from 1; 0 if the input has no lines
-	Column  int // from 1, in bytes
-	Message string
+	Line    int    // from 1; 0 if the input has no lines
+	Column  int    // from 1, in bytes
+	Message string // one line, and perhaps more that give reasons
 	Source  string // the line, without its end
 }
 

@@ -42,12 +42,17 @@ type compilation struct {
 	source *irtext.Source
 	names  *obj.Names
 	code   []obj.Code
+
+	inspection *inspection // nil unless an option asks to see the work
 }
 
 func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err error) {
+	if c.inspection, err = newInspection(&c.Options); err != nil {
+		return nil, err
+	}
 	w := c.newWorker()
 	c.source, err = irtext.Read(src, func(triple string) (ir.Layout, error) {
-		if c.family, err = c.Options.family(triple); err != nil {
+		if c.family, err = c.familyWithPatterns(triple); err != nil {
 			return ir.Layout{}, err
 		}
 		return c.family.Layout, nil
@@ -55,7 +60,7 @@ func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err erro
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Dump.checkFunc(c.source); err != nil {
+	if err := c.inspection.begin(c, src); err != nil {
 		return nil, err
 	}
 	m := c.source.Module
@@ -71,6 +76,9 @@ func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err erro
 		return nil, err
 	}
 	if err := c.addRoutines(workers); err != nil {
+		return nil, err
+	}
+	if err := c.inspection.end(c); err != nil {
 		return nil, err
 	}
 	w.restartClock()
@@ -99,14 +107,14 @@ func (c *compilation) compileBodies(ctx context.Context, first *worker) ([]*work
 	}
 	c.code = make([]obj.Code, n)
 	workers := []*worker{first}
-	for len(workers) < min(cmp.Or(c.Workers, runtime.GOMAXPROCS(0)), len(bodies)) && len(c.Dump.Stages) == 0 {
+	for len(workers) < min(cmp.Or(c.Workers, runtime.GOMAXPROCS(0)), len(bodies)) {
 		workers = append(workers, c.newWorker())
 	}
 	order := make([]int, len(bodies))
 	for i := range order {
 		order[i] = i
 	}
-	if len(c.Dump.Stages) == 0 {
+	if c.inspection == nil { // or what it writes would wait for the smallest function
 		slices.SortFunc(order, func(x, y int) int { return cmp.Or(bodies[y].Size-bodies[x].Size, x-y) })
 	}
 	var next, failed atomic.Int64
@@ -117,7 +125,7 @@ func (c *compilation) compileBodies(ctx context.Context, first *worker) ([]*work
 		parser := c.source.NewParser()
 		for turn := next.Add(1) - 1; turn < int64(len(bodies)) && ctx.Err() == nil; turn = next.Add(1) - 1 {
 			if i := order[turn]; int64(i) < failed.Load() {
-				if faults[i] = w.compile(parser, i, places[i]); faults[i] != nil {
+				if faults[i] = c.inspection.endBody(i, w.compile(parser, i, places[i])); faults[i] != nil {
 					failed.Store(int64(i))
 				}
 			}

@@ -3,9 +3,12 @@ package llc
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/llc-go/llc-go/internal/inspect"
 )
 
 // Options tell Compile what to make. The zero value asks for static assembly at
@@ -27,6 +30,17 @@ type Options struct {
 	FunctionSections bool // give each function a section of its own
 	DataSections     bool // likewise each variable
 	FramePointer     FramePointer
+
+	// Patterns adds instructions and rules to the target's own.
+	Patterns []RuleFile
+
+	// Explain adds comments to assembly: "chosen" names the IR and the rule of
+	// each instruction, and "rejected" also says why others lost. "" adds none.
+	Explain string
+	Verbose Verbose
+
+	// RuleApplied, if it is not nil, hears of each use of a rule, one call at a time. position is "file:line".
+	RuleApplied func(name, position string)
 
 	Verify  bool // check the machine code between passes
 	Workers int  // functions compiled at once, or 0 for GOMAXPROCS; the output does not depend on it
@@ -67,19 +81,34 @@ const (
 	FramePointerAll
 )
 
+// RuleFile is a file in the language that docs/rules.md describes.
+type RuleFile struct {
+	Name string // for messages
+	Text []byte
+}
+
 // Dump asks for pictures of the selection DAGs.
 type Dump struct {
 	Stages []string // "built", "combined", "legalized", "selected", "scheduled", or "all"
-	Format string   // "text" or "dot"; "" means "text"
+	Format string   // "text", "dot", "svg", or "html" for one page with all of a function; "" means "text"
 	Func   string   // if not "", only the function of this name
+	Block  string   // if not "", only the blocks with this label in the IR, or the machine block such as "b3"
 
-	// Write receives each dump with a bare file name for it, one call at a time.
+	// Write receives each dump with a bare file name for it, one call at a time and in the order of the functions.
 	// An error from it ends the compilation.
 	Write func(name string, data []byte) error
+
+	// Layout serves "svg" and "html". It returns what "dot -Tsvg" prints, given
+	// one graph or several. Workers may call it at once.
+	Layout func(dot []byte) ([]byte, error)
 }
 
-// dumpStages are the points at which a DAG can be dumped, in the order of the pipeline.
-var dumpStages = []string{"built", "combined", "legalized", "selected", "scheduled"}
+// Verbose asks for a log of what the passes did. Its wording may change from release to release.
+type Verbose struct {
+	Categories []string  // as docs/explaining.md lists them
+	Focus      []string  // if there are any, only the functions of these names
+	Log        io.Writer // receives whole lines, in the order of the functions
+}
 
 // Report tells where a compilation's time went and what it did. The names in it
 // may change from release to release.
@@ -113,18 +142,25 @@ func (o *Options) check() error {
 		return fmt.Errorf("the number of workers, %d, is negative", o.Workers)
 	case !slices.Contains([]string{"", "default", "soft", "hard"}, o.FloatABI):
 		return fmt.Errorf("unknown float ABI %q: want default, soft or hard", o.FloatABI)
+	case !slices.Contains([]string{"", "chosen", "rejected"}, o.Explain):
+		return fmt.Errorf("unknown explanation %q: want chosen or rejected", o.Explain)
+	case len(o.Verbose.Categories) > 0 && o.Verbose.Log == nil:
+		return errors.New("a Verbose with Categories needs a Log")
 	}
 	return o.Dump.check()
 }
 
 func (d *Dump) check() error {
 	for _, stage := range d.Stages {
-		if stage != "all" && !slices.Contains(dumpStages, stage) {
-			return fmt.Errorf("unknown DAG stage %q: want %s or all", stage, strings.Join(dumpStages, ", "))
+		if stage != "all" && !slices.Contains(inspect.StageNames, stage) {
+			return fmt.Errorf("unknown DAG stage %q: want %s or all", stage, strings.Join(inspect.StageNames, ", "))
 		}
 	}
-	if d.Format != "" && d.Format != "text" && d.Format != "dot" {
-		return fmt.Errorf("unknown dump format %q: want text or dot", d.Format)
+	if !slices.Contains([]string{"", "text", "dot", "svg", "html"}, d.Format) {
+		return fmt.Errorf("unknown dump format %q: want text, dot, svg or html", d.Format)
+	}
+	if len(d.Stages) > 0 && (d.Format == "svg" || d.Format == "html") && d.Layout == nil {
+		return fmt.Errorf("a Dump in the format %s needs a Layout function", d.Format)
 	}
 	if len(d.Stages) > 0 && d.Write == nil {
 		return errors.New("a Dump with Stages needs a Write function")

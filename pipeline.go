@@ -8,6 +8,7 @@ import (
 	"github.com/llc-go/llc-go/internal/build"
 	"github.com/llc-go/llc-go/internal/emit"
 	"github.com/llc-go/llc-go/internal/frame"
+	"github.com/llc-go/llc-go/internal/inspect"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/irtext"
 	"github.com/llc-go/llc-go/internal/irverify"
@@ -33,6 +34,7 @@ type worker struct {
 
 	function *ir.Func
 	machine  mir.Func
+	record   *inspect.Function // of that function, if there is an inspection
 }
 
 func (c *compilation) newWorker() *worker {
@@ -41,8 +43,11 @@ func (c *compilation) newWorker() *worker {
 		w.meter.start()
 		w.selector.Observe = w.observe
 	}
-	if len(c.Dump.Stages) > 0 {
-		w.selector.Observe = w.observeAndDump
+	if c.inspection != nil {
+		w.startInspecting()
+	}
+	if len(c.Patterns) > 0 {
+		w.selector.GuardAgainstCycles()
 	}
 	return w
 }
@@ -54,15 +59,18 @@ func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
 	w.selector.Function(f, m, t, build.Options{Optimize: optimize, FramePointer: ir.FramePointer(w.FramePointer)})
 	w.countSelected(m)
 	w.after(building)
+	w.reached(inspect.Selected)
 
 	w.optimizer.SSA(m, optimize)
 	if optimize && t.Merge != nil {
 		t.Merge(m)
 	}
 	w.after(optimizing)
+	w.reached(inspect.Optimized)
 
 	used := w.allocator.Run(m, optimize)
 	w.after(allocating)
+	w.reached(inspect.Allocated)
 
 	if optimize {
 		w.optimizer.CleanMoves(m)
@@ -70,12 +78,14 @@ func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
 	}
 	w.frames.Run(m, t.Frame, used, optimize)
 	w.after(framing)
+	w.reached(inspect.Framed)
 
 	w.optimizer.Late(m, optimize)
 	w.after(placing)
 	if t.Finish != nil {
 		t.Finish(m)
 	}
+	w.reached(inspect.Placed)
 
 	var names *obj.Names
 	if w.FileType == Assembly {
@@ -106,6 +116,10 @@ func (w *worker) compile(parser *irtext.Parser, body, place int) (err error) {
 		return &ir.Error{Pos: global.Pos, Message: err.Error()}
 	}
 	w.function = f
+	if w.inspection != nil {
+		w.beginRecord(t, body)
+		defer w.endRecord(place, &err)
+	}
 	defer w.catch(&err)
 	w.code[place] = w.pipeline(f, t, place)
 	w.code[place].Global = f.ID
@@ -137,6 +151,8 @@ func (w *worker) catch(err *error) {
 		*err = r
 	case dumpFailure:
 		*err = r.error
+	case isel.Endless:
+		*err = &ir.Error{Pos: w.function.Insts[r.Src].Pos, Message: r.Error()}
 	case regalloc.OutOfRegisters:
 		*err = &ir.Error{Pos: w.function.Insts[r.Src].Pos, Message: r.Error()}
 	default:

@@ -1,12 +1,10 @@
 package isel
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/flat"
-	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/sched"
 	"github.com/llc-go/llc-go/internal/table"
@@ -69,6 +67,9 @@ func (s *Selector) coverBlock(isEntry bool) {
 		if s.work = s.work[:len(s.work)-1]; s.nodes[v].unit == 0 {
 			s.selectNode(v)
 		}
+		if len(s.block.Units) > maxUnitsPerNode*n {
+			s.giveUpOnGrowth()
+		}
 	}
 	if isTerminator(g.At(g.State).Op) {
 		s.block.Last = s.nodes[g.State].unit - 1
@@ -79,6 +80,9 @@ func (s *Selector) coverBlock(isEntry bool) {
 	for i := range s.block.Units {
 		u := &s.block.Units[i]
 		u.Before, u.FlagsFrom = s.nodes[u.Before].unit-1, s.nodes[u.FlagsFrom].unit-1
+	}
+	if s.target.userRules > 0 {
+		s.refuseCircularUnits()
 	}
 }
 
@@ -246,14 +250,7 @@ func (s *Selector) selectByRule(first mir.InstID, operands, deps int) {
 		}
 		s.start(first, operands, deps)
 	}
-	n := s.g.At(s.root)
-	message := fmt.Sprintf("internal error: no rule selects %s.%s", n.Op, n.Type)
-	for _, arg := range n.Args {
-		if arg != 0 {
-			message += fmt.Sprintf(" (%s.%s)", s.g.At(arg).Op, s.g.TypeOf(arg))
-		}
-	}
-	panic(&ir.Error{Pos: s.source.Insts[n.Src].Pos, Message: message})
+	s.failToSelect()
 }
 
 // absorb makes a load part of the current unit, if the unit can stand where the load must.

@@ -5,15 +5,18 @@ import (
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
+func (s *Selector) picture(block mir.BlockID) *dagdump.Block {
+	return &dagdump.Block{Source: s.source, Machine: s.f, ID: block, Graph: &s.g}
+}
+
 // Picture returns the DAG that Observe has just been told of. name is the stage's, for the title.
 func (s *Selector) Picture(stage Stage, name string, block mir.BlockID) (*dagdump.Picture, error) {
-	b := dagdump.Block{Source: s.source, Machine: s.f, ID: block, Graph: &s.g}
 	if stage < Selected {
-		return b.Nodes(name)
+		return s.picture(block).Nodes(name)
 	}
 	c := dagdump.Cover{Block: &s.block, Rules: s.target.Table.Rules}
 	if stage == Scheduled {
 		c.Order = s.scheduler.Order
 	}
-	return b.Units(name, c)
+	return s.picture(block).Units(name, c)
 }

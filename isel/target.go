@@ -107,6 +107,8 @@ type Target struct {
 
 	StackPointer, FramePointer mir.Reg
 
+	userRules int // how many of the table's rules, at its end, came from a user's files
+
 	natives  *table.Natives
 	legalize legalize.Target
 

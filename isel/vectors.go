@@ -45,7 +45,17 @@ func (b *blockSelector) Vectorizes(n *dag.SDNode) bool {
 func (b *blockSelector) HasIntrinsic(name string) bool { return len(b.target.intrinsics()[name]) > 0 }
 
 func (b *blockSelector) Intrinsic(name string, t dag.Type, args []dag.SDValue) dag.SDValue {
-	return b.rule.Intrinsic(b.target.intrinsics()[name], t, args)
+	variants := b.target.intrinsics()[name]
+	if b.applier.Fired == nil {
+		return b.rule.Intrinsic(variants, t, args)
+	}
+	for i, variant := range variants {
+		if v := b.rule.Intrinsic(variants[i:i+1], t, args); v != 0 {
+			b.applier.Fired(b.target.Table, b.target.Table.Variants[variant].Rule)
+			return v
+		}
+	}
+	return 0
 }
 
 // isCopy reports whether a ToVector, an Extract or a Pair only needs its operand's register, as a larger or a smaller one.

@@ -18,6 +18,7 @@ type builder struct {
 	flagForms   []flagForm
 	definitions map[string]*definition
 	candidates  []*candidate
+	user        *userFiles // nil until the built-in files have been read
 }
 
 // The kinds that need no declaration.
@@ -60,7 +61,7 @@ func (b *builder) file(f File) {
 	var u unroller
 	u.unroll(splitLines(f), nil)
 	if len(u.out) == 0 || u.out[0].firstWord() != "format" {
-		position{f.Name, 1}.fail("a rule file starts with its version: format %d", formatVersion)
+		position{f.Name, 1, 1}.fail("a rule file starts with its version: format %d", formatVersion)
 	}
 	statements := b.statements()
 	for lines := u.out; len(lines) > 0; {
@@ -68,7 +69,9 @@ func (b *builder) file(f File) {
 		for lines = lines[1:]; len(lines) > 0 && statements[lines[0].firstWord()] == nil; lines = lines[1:] {
 			r.tokens = append(r.tokens, tokenize(lines[0])...)
 		}
-		statements[r.next().text](r)
+		keyword := r.next()
+		b.user.allow(keyword)
+		statements[keyword.text](r)
 		if !r.done() {
 			r.unexpected("a new statement")
 		}

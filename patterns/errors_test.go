@@ -124,8 +124,8 @@ func numbered(format string, n int) (text string) {
 func expectFault(t *testing.T, text string, line int, message string) {
 	t.Helper()
 	_, err := Build(File{"toy.rules", toy}, File{"bad.rules", text})
-	if want := fmt.Sprintf("bad.rules:%d: %s", line, message); err == nil || !strings.HasPrefix(err.Error(), want) {
-		t.Errorf("%.200q\n got %v\nwant %s", text, err, want)
+	if got, ok := err.(*Error); !ok || got.File != "bad.rules" || got.Line != line || !strings.HasPrefix(got.Message, message) {
+		t.Errorf("%.200q\n got %v\nwant %s at line %d", text, err, message, line)
 	}
 }
 
@@ -155,7 +155,7 @@ func TestEndlessLoopsAreRefused(t *testing.T) {
 	}
 }
 
-var placed = regexp.MustCompile(`^any\.rules:[1-9]\d*: .`)
+var placed = regexp.MustCompile(`^any\.rules:[1-9]\d*:[1-9]\d*: .`)
 
 // checkAnyText fails unless Build soon gives a table that loads, or an error with its place.
 func checkAnyText(t *testing.T, text string) {

@@ -42,10 +42,12 @@ func (s *scope) pieces(t token) table.Span {
 			piece.Text, rest = text+"{", after[1:]
 		} else if found {
 			var hole string
+			at := t.at
+			at.column += len(t.text) - len(after) - 1
 			if hole, rest, found = strings.Cut(after, "}"); !found {
-				t.at.fail("a { in the text is not closed")
+				at.fail("a { in the text is not closed")
 			}
-			s.hole(&reader{tokens: tokenize(line{t.at, strings.TrimSpace(hole)}), at: t.at}, &piece)
+			s.hole(&reader{tokens: tokenize(line{at: at, text: strings.TrimSpace(hole)}), at: at}, &piece)
 		}
 		pieces = append(pieces, piece)
 	}

@@ -2,9 +2,10 @@ package patterns
 
 import (
 	"maps"
-	"os"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // These bound a file once its loops are written out.
@@ -18,6 +19,17 @@ const (
 type line struct {
 	at   position
 	text string
+
+	columns []int32 // of each byte in the file, if a loop's values have moved them
+}
+
+// placeOf returns where a byte of the text was written. A loop's value counts as written at its name.
+func (l line) placeOf(offset int) position {
+	at := l.at
+	if at.column += offset; l.columns != nil {
+		at.column = int(l.columns[offset])
+	}
+	return at
 }
 
 func (l line) firstWord() string {
@@ -26,16 +38,25 @@ func (l line) firstWord() string {
 }
 
 var (
-	beforeComment = regexp.MustCompile(`^(?:[^"/]|"[^"]*"?|/[^/]|/$)*`)
-	loopWord      = regexp.MustCompile(`'[^']*'|\S+`)
+	beforeComment = lazyRegexp(`^(?:[^"/]|"[^"]*"?|/[^/]|/$)*`)
+	loopWord      = lazyRegexp(`'[^']*'|\S+`)
+	loopName      = lazyRegexp(`\$(\$|\w+|\{\w+\})`)
 )
 
+// lazyRegexp keeps the work of compiling a pattern out of the compiler's start-up.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
 func splitLines(f File) []line {
+	if strings.HasPrefix(f.Text, "\xff\xfe") || strings.HasPrefix(f.Text, "\xfe\xff") {
+		position{f.Name, 1, 1}.fail("this file is in UTF-16; save it as UTF-8")
+	}
 	var lines []line
 	for i, text := range strings.Split(strings.TrimPrefix(f.Text, "\ufeff"), "\n") {
-		text = strings.TrimSpace(strings.ReplaceAll(beforeComment.FindString(text), "\t", " "))
-		if text != "" {
-			lines = append(lines, line{position{f.Name, i + 1}, text})
+		text = strings.ReplaceAll(beforeComment().FindString(text), "\t", " ")
+		if trimmed := strings.TrimSpace(text); trimmed != "" {
+			lines = append(lines, line{at: position{f.Name, i + 1, strings.Index(text, trimmed) + 1}, text: trimmed})
 		}
 	}
 	return lines
@@ -79,16 +100,32 @@ func (u *unroller) substitute(l line, values map[string]string) line {
 		}
 	}
 	grow(l.text)
-	l.text = strings.TrimSpace(os.Expand(l.text, func(name string) string {
+	if !strings.Contains(l.text, "$") {
+		return l
+	}
+	var text []byte
+	var columns []int32
+	done := 0
+	for _, found := range append(loopName().FindAllStringIndex(l.text, -1), []int{len(l.text), len(l.text)}) {
+		for ; done < found[0]; done++ {
+			text, columns = append(text, l.text[done]), append(columns, int32(l.at.column+done))
+		}
+		if done == len(l.text) {
+			break
+		}
+		name := strings.Trim(l.text[done+1:found[1]], "{}")
 		value, ok := values[name]
-		if !ok && name != "$" {
-			l.at.fail("no loop defines $%s", name)
+		if name == "$" {
+			value = "$"
 		} else if !ok {
-			return "$"
+			l.placeOf(done).fail("no loop defines $%s", name)
 		}
 		grow(value)
-		return value
-	}))
+		text, columns = append(text, value...), append(columns, slices.Repeat([]int32{int32(l.at.column + done)}, len(value))...)
+		done = found[1]
+	}
+	l.text = strings.TrimSpace(string(text))
+	l.columns = columns[strings.Index(string(text), l.text):]
 	return l
 }
 
@@ -122,7 +159,7 @@ func (u *unroller) loop(header line, body []line, outer map[string]string) {
 	values := map[string]string{}
 	maps.Copy(values, outer)
 	n := 0
-	for _, word := range append(loopWord.FindAllString(strings.TrimPrefix(strings.TrimSpace(rows), "|"), -1), "|") {
+	for _, word := range append(loopWord().FindAllString(strings.TrimPrefix(strings.TrimSpace(rows), "|"), -1), "|") {
 		switch {
 		case word == "|" && n == len(names):
 			u.steps++

@@ -19,19 +19,27 @@ type File struct {
 }
 
 // Build checks rule files and compiles them to one table. A file may use what those
-// before it declare. An error starts with the file and line of the fault.
-func Build(files ...File) (t *table.Table, err error) {
+// before it declare. A fault is an *Error.
+func Build(files ...File) (*table.Table, error) { return Extend(files, nil, nil) }
+
+// Extend is Build for the files of a built-in table and then a user's. What the built-in files declare keeps its number.
+// hasRegister, if it is not nil, tells whether a class has the register in which one of the user's records fixes an operand.
+func Extend(builtIn, user []File, hasRegister func(class uint8, name string) bool) (t *table.Table, err error) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
-		case *fault:
+		case *Error:
 			t, err = nil, r
 		default:
 			panic(r)
 		}
 	}()
 	b := newBuilder()
-	for _, f := range files {
+	for _, f := range builtIn {
+		b.file(f)
+	}
+	b.user = &userFiles{int32(len(b.Rules)), hasRegister}
+	for _, f := range user {
 		b.file(f)
 	}
 	b.resolveFlagForms()
@@ -39,20 +47,27 @@ func Build(files ...File) (t *table.Table, err error) {
 	return b.Table, nil
 }
 
-// position is a line of a rule file.
+// position is a place in a rule file.
 type position struct {
-	file string
-	line int
+	file         string
+	line, column int
 }
 
+// String leaves out the column, as a table does.
 func (p position) String() string { return fmt.Sprintf("%s:%d", p.file, p.line) }
 
 // fail gives up on the build.
-func (p position) fail(format string, args ...any) { panic(&fault{p, fmt.Sprintf(format, args...)}) }
-
-type fault struct {
-	at      position
-	message string
+func (p position) fail(format string, args ...any) {
+	panic(&Error{p.file, p.line, p.column, fmt.Sprintf(format, args...)})
 }
 
-func (f *fault) Error() string { return f.at.String() + ": " + f.message }
+// Error is a fault in a rule file.
+type Error struct {
+	File         string
+	Line, Column int // from 1; a column is a byte
+	Message      string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Message)
+}

@@ -42,7 +42,7 @@ func (b *builder) rank() {
 		}
 	}
 	for _, c := range b.candidates {
-		if rule := &b.Rules[c.Rule]; rule.Variants.Len == 0 {
+		if rule := &b.Rules[c.Rule]; rule.Variants.Len == 0 && !b.user.overrides(hiddenBy[c].Rule, c.Rule) {
 			winner := &b.Rules[hiddenBy[c].Rule]
 			c.at.fail("%s is unreachable: %s, at %s, always wins", rule.Name, winner.Name, winner.Position)
 		}

@@ -158,6 +158,7 @@ func (s *scope) role(r *reader, rec *record, o *table.Operand) {
 	case o.Class == 0:
 	case r.attached("@"):
 		o.Fixed, o.Role = r.name(), o.Role+1 // UseFixed or DefFixed
+		s.user.checkRegister(r.at, &s.Kinds[o.Class], o.Fixed)
 	case o.Role == mir.Def:
 		if r.attached("!") {
 			o.Role = mir.DefEarly

@@ -29,7 +29,8 @@ func (b *builder) addRule(at position, rule table.Rule) int32 {
 }
 
 func (b *builder) rule(r *reader, stage table.Stage) {
-	index := b.addRule(r.at, table.Rule{Name: r.name(), Stage: stage})
+	name := r.name()
+	index := b.addRule(r.at, table.Rule{Name: name, Stage: stage})
 	c := clause{pattern: r.term()}
 	b.conditions(r, &c)
 	if c.result = r.term(); c.pattern.kind == variableTerm {
@@ -163,6 +164,10 @@ func (b *builder) addClause(rule int32, c clause) {
 	base := candidate{Variant: table.Variant{Rule: rule, Guard: guard, Needs: c.needs, Paired: c.paired, Sibling: c.sibling}, at: c.pattern.at, stage: stage}
 	base.Result = s.add(s.compile(result, numMatched))
 	base.weigh(s, pattern, result)
+	// A user's rule wins a tie with a built-in one, so that a new built-in rule does not make it ambiguous.
+	if base.cost *= 2; b.user != nil {
+		base.cost--
+	}
 	var shapes []string
 	for _, order := range orders(pattern) {
 		v := base

@@ -1,7 +1,6 @@
 package patterns
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,17 +23,18 @@ type token struct {
 	adjacent bool // no space comes before it
 }
 
-var tokenPattern = regexp.MustCompile(`^( *)(?:([A-Za-z_]\w*)|(\d\w*)|("[^"]*")|(=>|==|!=|<=|>=|<<|>>|&&|\|\||[-+*/%&|^~!<>=(),.:#@\[\]]))`)
+var tokenPattern = lazyRegexp(`^( *)(?:([A-Za-z_]\w*)|(\d\w*)|("[^"]*")|(=>|==|!=|<=|>=|<<|>>|&&|\|\||[-+*/%&|^~!<>=(),.:#@\[\]]))`)
 
 func tokenize(l line) []token {
 	var tokens []token
 	for rest := l.text; rest != ""; {
-		m := tokenPattern.FindStringSubmatch(rest)
+		m := tokenPattern().FindStringSubmatch(rest)
+		at := l.placeOf(len(l.text) - len(strings.TrimLeft(rest, " ")))
 		if m == nil {
-			l.at.fail("cannot read %q", strings.TrimSpace(rest))
+			at.fail("cannot read %q", strings.TrimSpace(rest))
 		}
 		kind := slices.IndexFunc(m[2:], func(s string) bool { return s != "" })
-		tokens = append(tokens, token{l.at, nameToken + tokenKind(kind), m[2+kind], m[1] == "" && len(tokens) > 0})
+		tokens = append(tokens, token{at, nameToken + tokenKind(kind), m[2+kind], m[1] == "" && len(tokens) > 0})
 		rest = rest[len(m[0]):]
 	}
 	return tokens

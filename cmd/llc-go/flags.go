@@ -22,6 +22,7 @@ type command struct {
 
 	flags    *pflag.FlagSet
 	features []string // each -mattr
+	patterns []string // each -patterns
 }
 
 func parseCommand(args []string) (*command, error) {
@@ -43,6 +44,9 @@ func parseCommand(args []string) (*command, error) {
 		c.output = defaultOutput(c.input, c.options.FileType)
 	}
 	c.options.Features = strings.Join(slices.DeleteFunc(c.features, func(list string) bool { return list == "" }), ",")
+	if c.options.Dump.Format == "html" && c.options.Dump.Stages == nil {
+		c.options.Dump.Stages = []string{"all"}
+	}
 	if c.timePasses || c.stats {
 		c.options.Report = new(llc.Report)
 	}
@@ -79,9 +83,17 @@ func (c *command) defineFlags() {
 	f.BoolVar(&c.timePasses, "time-passes", false, "print the time that each pass took")
 	f.BoolVar(&c.stats, "stats", false, "print counts of what the passes did")
 	f.StringSliceVar(&o.Dump.Stages, "dump-dag", nil, "dump the DAGs at `STAGES`: built,combined,legalized,selected,scheduled or all")
-	f.StringVar(&o.Dump.Format, "dump-format", "", "dump in `FORMAT`: text (the default) or dot")
+	f.StringVar(&o.Dump.Format, "dump-format", "", "dump in `FORMAT`: text (the default), dot, svg or html")
 	f.StringVar(&c.dumpDir, "dump-dir", "", "dump to files in `DIR`, not to standard error")
 	f.StringVar(&o.Dump.Func, "dump-func", "", "dump only the function `NAME`")
+	f.StringVar(&o.Dump.Block, "dump-block", "", "dump only the block `NAME`: a label of the IR, or a machine block such as b3")
+	f.Var(choose(&o.Explain, []string{"chosen", "rejected", "none"}, "chosen", "rejected", ""),
+		"explain", "comment each instruction with its IR and its rule; rejected adds why others lost")
+	f.Lookup("explain").NoOptDefVal = "chosen"
+	f.StringSliceVar(&o.Verbose.Categories, "verbose", nil, "log the `CATEGORIES` to standard error: status,fold,addropt,rmw,shufvec,loop,"+
+		"live,orig,regalloc,registers,frame,cpool,global_init,mem; all, most or none")
+	f.StringSliceVar(&o.Verbose.Focus, "verbose-focus", nil, "log only the `FUNCTIONS` named")
+	f.StringArrayVar(&c.patterns, "patterns", nil, "load more instructions and rules from `FILE`; may be repeated")
 	f.BoolVar(&c.version, "version", false, "print the version")
 	f.BoolVarP(&c.help, "help", "h", false, "print this help")
 }
@@ -115,6 +127,9 @@ func (c *command) usage() string {
 		value, usage := pflag.UnquoteUsage(flag)
 		const width = 28
 		spelling := strings.TrimSuffix("-"+flag.Name+"="+value, "=")
+		if value != "" && flag.NoOptDefVal != "" {
+			spelling = "-" + flag.Name + "[=" + value + "]"
+		}
 		if len(spelling) > width {
 			spelling += "\n  " + strings.Repeat(" ", width)
 		}

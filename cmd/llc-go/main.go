@@ -46,7 +46,14 @@ func run(args []string) error {
 	if err != nil {
 		return err
 	}
-	c.options.Dump.Write = dumpWriter(c.dumpDir)
+	for _, name := range c.patterns {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		c.options.Patterns = append(c.options.Patterns, llc.RuleFile{Name: name, Text: text})
+	}
+	c.options.Dump.Write, c.options.Dump.Layout, c.options.Verbose.Log = dumpWriter(c.dumpDir), layOut, os.Stderr
 	out, err := llc.Compile(context.Background(), src, c.options)
 	if err != nil {
 		return err

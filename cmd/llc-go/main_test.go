@@ -100,7 +100,7 @@ func TestDescribeError(t *testing.T) {
 		{a(999) + "x", 1000, "..." + a(159) + "x\n" + space(162) + "^\n"},
 		{a(500) + "é" + a(79) + "x" + a(78) + "é" + a(500), 582, "...é" + a(79) + "x" + a(78) + "...\n" + space(83) + "^\n"},
 	} {
-		got := describeError(&llc.Error{File: "f", Line: 1, Column: c.column, Message: "two\nlines", Source: c.source})
+		got := describeError(&llc.Error{File: "f", Line: 1, Column: c.column, Message: "two\rlines", Source: c.source})
 		if first, rest, _ := strings.Cut(got, "\n"); !strings.HasSuffix(first, ": error: two\ufffdlines") || rest != c.want {
 			t.Errorf("%q at %d: got\n%swant\n%s", c.source, c.column, got, c.want)
 		}

@@ -17,9 +17,15 @@ func describeError(err error) string {
 	if !errors.As(err, &fault) {
 		return "llc-go: error: " + harmless(err.Error()) + "\n"
 	}
-	text := harmless(fault.Error()) + "\n"
+	headline := *fault
+	message, reasons, _ := strings.Cut(fault.Message, "\n")
+	headline.Message = message
+	text := harmless(headline.Error()) + "\n"
 	if fault.Source != "" {
 		text += pointAt(fault.Source, fault.Column)
+	}
+	for reason := range strings.Lines(reasons) {
+		text += "  " + harmless(strings.TrimSuffix(reason, "\n")) + "\n"
 	}
 	return text
 }

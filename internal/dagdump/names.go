@@ -25,12 +25,17 @@ func escape(name string, mark byte, keep func(i int, c byte) bool) string {
 	return string(out)
 }
 
-// spell returns a name as IR writes it after its sigil, in printable ASCII.
-func spell(name string) string {
+// Spell returns a name as IR writes it after its sigil, in printable ASCII.
+func Spell(name string) string {
 	if !strings.ContainsFunc(name, func(r rune) bool { return !isPlain(r) }) {
 		return name
 	}
 	return `"` + escape(name, '\\', func(_ int, c byte) bool { return c >= ' ' && c <= '~' && c != '"' && c != '\\' }) + `"`
+}
+
+// Printable returns text in printable ASCII, with other bytes as IR escapes them.
+func Printable(text string) string {
+	return escape(strings.ReplaceAll(text, "\t", " "), '\\', func(_ int, c byte) bool { return c >= ' ' && c <= '~' })
 }
 
 // maxStem leaves room for the rest of a file's name within the usual limit of 255 bytes.

@@ -21,13 +21,30 @@ type Block struct {
 	Graph   *dag.Graph // counted
 }
 
-// title names the IR block, which a switch may turn into several, and the machine block.
-func (b *Block) title(stage string) string {
-	name := ""
-	if label := b.Source.Blocks[b.Machine.Blocks[b.ID].Src].Name; len(label) > 0 {
-		name = " (%" + spell(string(label)) + ")"
+// Label returns that of the IR block, which a switch may turn into several machine blocks. It may be "".
+func (b *Block) Label() string { return string(b.Source.Blocks[b.Machine.Blocks[b.ID].Src].Name) }
+
+// Name names the machine block and the IR block.
+func (b *Block) Name() string {
+	if b.Label() == "" {
+		return fmt.Sprint("b", b.ID)
 	}
-	return fmt.Sprintf("%s DAG of @%s, block b%d%s", stage, spell(b.Source.Global().Name), b.ID, name)
+	return fmt.Sprintf("b%d (%%%s)", b.ID, Spell(b.Label()))
+}
+
+func (b *Block) title(stage string) string {
+	return fmt.Sprintf("%s DAG of @%s, block %s", stage, Spell(b.Source.Global().Name), b.Name())
+}
+
+// Tree returns a node with its operands, on one line.
+func (b *Block) Tree(v dag.SDValue) string {
+	text, separator := fmt.Sprintf("t%d: %s = %s", v, b.Graph.TypeOf(v), b.operation(v)), " "
+	for _, arg := range b.Graph.At(v).Args {
+		if arg != 0 && b.Graph.TypeOf(arg) != dag.Cond {
+			text, separator = fmt.Sprintf("%s%s(%s %s)", text, separator, b.Graph.TypeOf(arg), b.operation(arg)), ", "
+		}
+	}
+	return text
 }
 
 // Nodes returns the picture of the nodes in use. A condition is shown as a part of its user.
@@ -93,7 +110,7 @@ func (b *Block) operation(v dag.SDValue) string {
 func (b *Block) reference(ref mir.Ref) string {
 	switch ref.Kind() {
 	case mir.RefGlobal:
-		return "@" + spell(b.Source.Module.Globals[ref.Index()].Name)
+		return "@" + Spell(b.Source.Module.Globals[ref.Index()].Name)
 	case mir.RefExtern:
 		return "@" + b.Machine.Externs[ref.Index()]
 	case mir.RefSlot:
@@ -120,6 +137,8 @@ func (b *Block) immediate(v dag.SDValue) string {
 	case n.Op == dag.VectorConst:
 		content, _ := b.Graph.BytesOf(v)
 		return fmt.Sprintf("bytes % x", content[:n.Type.Bits()/8])
+	case n.Op == dag.Shuffle:
+		return lanesOf(b.Graph.MaskOf(v), n.Type.Lane().Bits()/8)
 	case n.Op.IsInstruction():
 		opcode, output := n.Opcode()
 		return strings.TrimSuffix(fmt.Sprint(b.Machine.Target.Descs[opcode].Name, " output ", output), " output 0")
@@ -136,4 +155,20 @@ func (b *Block) immediate(v dag.SDValue) string {
 		return align
 	}
 	return ""
+}
+
+// lanesOf writes a mask as IR does, or by its bytes if it splits lanes of that size.
+func lanesOf(mask dag.Mask, size int) string {
+	words := []string{"lanes"}
+	if !mask.MovesLanes(size) {
+		words[0], size = "bytes", 1
+	}
+	for i := range mask.Size / size {
+		if lane, _ := mask.Lane(size, i); lane == dag.AnyByte {
+			words = append(words, "_")
+		} else {
+			words = append(words, strconv.Itoa(lane))
+		}
+	}
+	return strings.Join(words, " ")
 }

@@ -43,6 +43,7 @@ type Operand struct {
 // Picture is a block at one stage.
 type Picture struct {
 	Title string
+	Size  int // in nodes
 
 	// The library keeps one edge for a pair of vertices, so an edge's data is a []use.
 	graph graph.Graph[dag.SDValue, Node]
@@ -73,7 +74,7 @@ func newPicture(title string, nodes []Node, operands [][]Operand) (*Picture, err
 			}
 		}
 	}
-	return &Picture{title, g}, nil
+	return &Picture{title, len(nodes), g}, nil
 }
 
 // row is a node with its operands in order.

@@ -30,7 +30,7 @@ func (b *Block) Units(stage string, c Cover) (*Picture, error) {
 				nodes[i].Rule = c.Rules[rule-1].Name
 			}
 			if c.Order == nil {
-				nodes[i].Instructions = append(nodes[i].Instructions, b.instruction(id))
+				nodes[i].Instructions = append(nodes[i].Instructions, b.Instruction(id))
 			}
 		}
 	}
@@ -55,10 +55,10 @@ func (b *Block) listScheduled(c Cover, nodes []Node) {
 	var repeated []string
 	for id := b.Machine.Blocks[b.ID].First; id != 0; id = b.Machine.Insts[id].Next {
 		if u, isOriginal := unitOf[id]; isOriginal {
-			nodes[u].Instructions = append(append(nodes[u].Instructions, repeated...), b.instruction(id))
+			nodes[u].Instructions = append(append(nodes[u].Instructions, repeated...), b.Instruction(id))
 			repeated = nil
 		} else {
-			repeated = append(repeated, b.instruction(id)+"  ; repeated")
+			repeated = append(repeated, b.Instruction(id)+"  ; repeated")
 		}
 	}
 }
@@ -119,7 +119,8 @@ func (b *Block) operandsOf(u sched.Unit) (operands []mir.Operand) {
 // numberedGlobal is how machine code, which does not know the module, prints a global.
 var numberedGlobal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bglobal\d+`) })
 
-func (b *Block) instruction(id mir.InstID) string {
+// Instruction returns one of the function's instructions, with the names of the globals in it.
+func (b *Block) Instruction(id mir.InstID) string {
 	return numberedGlobal().ReplaceAllStringFunc(b.Machine.InstString(id), func(word string) string {
 		index, _ := strconv.Atoi(word[len("global"):])
 		return b.reference(mir.MakeRef(mir.RefGlobal, index))

@@ -3,6 +3,8 @@ package dagdump
 import (
 	"fmt"
 	"strings"
+
+	"github.com/llc-go/llc-go/dag"
 )
 
 var (
@@ -10,10 +12,14 @@ var (
 	dotStyles    = [...]string{Data: "", Flags: ", color=red, style=bold", Chain: ", color=blue, style=dashed"}
 )
 
-func (n *Node) heading() string {
-	heading := fmt.Sprintf("t%d: %s = %s", n.ID, n.Type, n.Operation)
-	if n.Order != 0 {
-		return fmt.Sprintf("%d. %s", n.Order, heading)
+// heading returns a node's place in the schedule, its number, type and operation, and its operands in order.
+func (r *row) heading() string {
+	heading, separator := fmt.Sprintf("t%d: %s = %s", r.ID, r.Type, r.Operation), " "
+	for _, u := range r.uses {
+		heading, separator = fmt.Sprintf("%s%s%st%d", heading, separator, textPrefixes[u.Kind], u.Of), ", "
+	}
+	if r.Order != 0 {
+		return fmt.Sprintf("%d. %s", r.Order, heading)
 	}
 	return heading
 }
@@ -31,23 +37,32 @@ func (n *Node) remarks() []string {
 	return remarks
 }
 
-// Text returns a line for each node, followed by its instructions.
-func (p *Picture) Text() ([]byte, error) {
+// Entry is the text of a node.
+type Entry struct {
+	Node dag.SDValue `json:"node"`
+	Text string      `json:"text"`
+}
+
+// Entries returns a line for each node, followed by its instructions.
+func (p *Picture) Entries() ([]Entry, error) {
 	rows, err := p.rows()
-	out := []byte(p.Title + "\n")
-	for _, r := range rows {
-		out = append(out, "  "+r.heading()...)
-		separator := " "
-		for _, u := range r.uses {
-			out, separator = fmt.Appendf(out, "%s%st%d", separator, textPrefixes[u.Kind], u.Of), ", "
-		}
+	entries := make([]Entry, len(rows))
+	for i, r := range rows {
+		text := "  " + r.heading()
 		if remarks := r.remarks(); remarks != nil {
-			out = append(out, "  ; "+strings.Join(remarks, ", ")...)
+			text += "  ; " + strings.Join(remarks, ", ")
 		}
-		for _, instruction := range r.Instructions {
-			out = append(out, "\n        "+instruction...)
-		}
-		out = append(out, '\n')
+		entries[i] = Entry{r.ID, strings.Join(append([]string{text}, r.Instructions...), "\n        ")}
+	}
+	return entries, err
+}
+
+// Text returns the title and the entries.
+func (p *Picture) Text() ([]byte, error) {
+	entries, err := p.Entries()
+	out := []byte(p.Title + "\n")
+	for _, e := range entries {
+		out = append(append(out, e.Text...), '\n')
 	}
 	return out, err
 }
@@ -56,7 +71,7 @@ func (p *Picture) Text() ([]byte, error) {
 func (p *Picture) DOT() ([]byte, error) {
 	rows, err := p.rows()
 	out := fmt.Appendf(nil, "digraph {\n\tlabel=%s;\n\tlabelloc=t;\n\trankdir=BT;\n\tordering=out;\n", dotLabel(p.Title))
-	out = append(out, "\tnode [shape=box, fontname=monospace];\n"...)
+	out = append(out, "\tfontname=monospace;\n\tranksep=0.25;\n\tnode [shape=box, fontname=monospace, height=0.3];\n\tedge [fontname=monospace, fontsize=11];\n"...)
 	for _, r := range rows {
 		style := "style=rounded"
 		if r.Selected {

@@ -8,13 +8,14 @@ import (
 	"os"
 	"slices"
 
+	"github.com/llc-go/llc-go/internal/rulefiles"
 	"github.com/llc-go/llc-go/internal/rulegen"
 )
 
 func main() {
 	dirs := os.Args[1:]
 	if len(dirs) == 0 {
-		dirs = slices.Sorted(maps.Keys(rulegen.Sources))
+		dirs = slices.Sorted(maps.Keys(rulefiles.Sources))
 	}
 	for _, dir := range dirs {
 		if err := generate(dir); err != nil {

@@ -9,41 +9,19 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/llc-go/llc-go/internal/rulefiles"
 	"github.com/llc-go/llc-go/internal/table"
 	"github.com/llc-go/llc-go/patterns"
 )
-
-// Sources lists, for each package that has a table, its rule files in order. Paths are from the module's root.
-var Sources = map[string][]string{
-	"dag/combine":  {"dag/combine/*.rules"},
-	"dag/legalize": {"dag/legalize/*.rules"},
-	"isel/arm": {
-		"isel/arm/operands.rules", "isel/arm/insts*.rules", "isel/thumb2/insts.rules", "isel/thumb2/encode*.rules",
-		"isel/arm/select*.rules", "isel/thumb2/select.rules",
-	},
-	"isel/riscv": {"isel/riscv/operands.rules", "isel/riscv/insts*.rules", "isel/riscv/select*.rules"},
-	"isel/x86":   {"isel/x86/operands.rules", "isel/x86/insts*.rules", "isel/x86/select*.rules"},
-}
 
 // sharers has, for a package with a table, another whose code needs the names of its opcodes.
 var sharers = map[string]string{"isel/arm": "isel/thumb2"}
 
 // Generate returns the generated files of the package in dir, by their paths from root.
 func Generate(root, dir string) (map[string][]byte, error) {
-	var files []patterns.File
-	for _, pattern := range Sources[dir] {
-		paths, err := filepath.Glob(filepath.Join(root, pattern))
-		if err != nil {
-			return nil, err
-		}
-		for _, path := range paths {
-			text, err := os.ReadFile(path)
-			if err != nil {
-				return nil, err
-			}
-			name := filepath.ToSlash(filepath.Join(filepath.Dir(pattern), filepath.Base(path)))
-			files = append(files, patterns.File{Name: name, Text: string(text)})
-		}
+	files, err := rulefiles.Read(os.DirFS(root), "", dir)
+	if err != nil {
+		return nil, err
 	}
 	t, err := patterns.Build(files...)
 	if err != nil {

@@ -5,11 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/llc-go/llc-go/internal/rulefiles"
 )
 
 func TestGeneratedFilesAreFresh(t *testing.T) {
 	const root = "../.."
-	for dir := range Sources {
+	for dir := range rulefiles.Sources {
 		t.Run(dir, func(t *testing.T) {
 			t.Parallel()
 			if _, err := os.Stat(filepath.Join(root, dir)); err != nil {

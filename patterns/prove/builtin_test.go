@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/llc-go/llc-go/dag"
-	"github.com/llc-go/llc-go/internal/rulegen"
+	"github.com/llc-go/llc-go/internal/rulefiles"
 	"github.com/llc-go/llc-go/internal/table"
 	"github.com/llc-go/llc-go/internal/testtool"
 )
@@ -54,7 +54,7 @@ var topics = []topic{
 
 func TestBuiltInRules(t *testing.T) {
 	p, names := start(t), regexp.MustCompile(*only)
-	for _, dir := range slices.Sorted(maps.Keys(rulegen.Sources)) {
+	for _, dir := range slices.Sorted(maps.Keys(rulefiles.Sources)) {
 		t.Run(dir, func(t *testing.T) {
 			data, err := os.ReadFile(filepath.Join("../..", dir, "rules.bin"))
 			if err != nil {

@@ -1,0 +1,125 @@
+package inspect
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/llc-go/llc-go/internal/dagdump"
+	"github.com/llc-go/llc-go/internal/emit"
+	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/internal/obj"
+)
+
+// asmLine is a line of assembly, without its end.
+type asmLine struct {
+	text string
+	inst mir.InstID // or 0 for a label, a directive or data
+}
+
+// listAssembly emits a copy of the finished code as text, whatever the output is. While
+// the emitter moves text about, each instruction's lines start with its number between NULs.
+func (f *Function) listAssembly(names *obj.Names, place int) {
+	var e emit.Emitter
+	e.Printed = func(id mir.InstID, start int) {
+		text := string(e.Text[start:])
+		e.Text = e.Text[:start]
+		for line := range strings.Lines(text) {
+			e.Text = fmt.Appendf(e.Text, "\x00%d\x00%s", id, line)
+		}
+	}
+	code := e.Function(clone(f.code[Placed]), &f.Target.Emit, f.Selector.Setting(), names, place)
+	for text := range strings.Lines(string(code.Text)) {
+		line := asmLine{text: strings.TrimSuffix(text, "\n")}
+		if rest, isInstruction := strings.CutPrefix(line.text, "\x00"); isInstruction {
+			number, text, _ := strings.Cut(rest, "\x00")
+			id, _ := strconv.Atoi(number)
+			line = asmLine{text, mir.InstID(id)}
+		}
+		f.assembly = append(f.assembly, line)
+	}
+}
+
+// origin returns the unit that an instruction of m is from, if any, and what made the instruction.
+func (f *Function) origin(m *mir.Func, id mir.InstID) (*unit, string) {
+	existed := func(p Point) bool { return f.code[p] == nil || int(id) < len(f.code[p].Insts) }
+	if !existed(Placed) {
+		return nil, "jump, from the layout of the blocks"
+	}
+	in := &m.Insts[id]
+	if u := f.unitOf[id]; u != nil {
+		if was := f.code[Selected].Insts[id].Op; was != in.Op && was >= mir.FirstTargetOpcode {
+			return u, u.chooser() + ", made " + m.Target.Descs[in.Op].Name + " by a later pass"
+		}
+		return u, u.chooser()
+	}
+	isAllocators := !existed(Optimized) && existed(Allocated)
+	switch u := f.alike[instKey{in.Src, in.Op}]; {
+	case isAllocators && f.code[Allocated].Insts[id].Op < mir.FirstTargetOpcode:
+		return nil, mir.SharedDescs[f.code[Allocated].Insts[id].Op].Name + ", from the register allocator"
+	case !existed(Allocated) && existed(Framed):
+		return nil, "frame: prologue, epilogue or the address of a slot"
+	case u != nil:
+		return u, u.chooser() + ", repeated"
+	}
+	return nil, "from a pass over the machine code"
+}
+
+// remarkColumn is where the comment beside an instruction starts.
+const remarkColumn = 48
+
+// commented returns the assembly with the IR above each unit, the chooser beside each instruction, and what lost below.
+func (f *Function) commented() []byte {
+	// Where "@" cannot prefix a symbol's type, it is because it starts a comment.
+	mark := map[byte]string{'%': "@", '@': "#"}[f.Target.Emit.Object.TypePrefix]
+	var out []byte
+	comment := func(text string) { out = fmt.Appendf(out, "\t%s %s\n", mark, dagdump.Printable(text)) }
+	var current *unit
+	var shown []int
+	leave := func() {
+		if current != nil && f.Rejected {
+			for _, r := range current.rejected {
+				comment("  not " + r.String())
+			}
+		}
+	}
+	rewrites := f.rewrites()
+	for _, line := range f.assembly {
+		var u *unit
+		var maker string
+		if line.inst != 0 {
+			u, maker = f.origin(f.code[Placed], line.inst)
+		}
+		if u != current {
+			leave()
+		}
+		if current = u; line.inst == 0 {
+			out, shown = fmt.Appendf(out, "%s\n", line.text), nil
+			continue
+		}
+		if u != nil && !slices.Equal(u.lines, shown) {
+			for _, i := range u.lines {
+				comment(f.lines[i].String())
+				for _, rule := range rewrites[i] {
+					comment("  rewritten by " + cite(rule))
+				}
+				delete(rewrites, i)
+			}
+			shown = u.lines
+		}
+		out = fmt.Appendf(out, "%s%*s%s %s\n", line.text, max(remarkColumn-width(line.text), 1), "", mark, maker)
+	}
+	leave()
+	return out
+}
+
+// width returns how many columns text takes, with a tab stop at every eighth.
+func width(text string) (columns int) {
+	for _, r := range text {
+		if columns++; r == '\t' {
+			columns = (columns + 7) &^ 7
+		}
+	}
+	return columns
+}

@@ -1,0 +1,228 @@
+package inspect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/dagdump"
+	"github.com/llc-go/llc-go/internal/explain"
+	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/internal/sched"
+	"github.com/llc-go/llc-go/internal/table"
+	"github.com/llc-go/llc-go/isel"
+)
+
+// block is what was seen of one DAG.
+type block struct {
+	id       mir.BlockID
+	name     string
+	pictures []picture
+	nodes    map[dag.SDValue]*node // those in use at any stage, if the page or the log needs them
+}
+
+type picture struct {
+	*dagdump.Picture
+	stage isel.Stage
+}
+
+type node struct {
+	src     int32
+	shuffle string  // its text, if it is one
+	lines   []int   // of the IR that it stands for
+	units   []*unit // that compute or absorb it
+}
+
+// unit is the instructions that one rule or hook made.
+type unit struct {
+	index      int
+	first, end mir.InstID
+	sources    []int32 // the IR instructions of the nodes that it covers
+	lines      []int
+	rule       *table.Rule // or nil
+	hook       string
+	rejected   []explain.Rejection
+
+	updates   bool // it stores what was made from a load of the same address
+	inOneStep bool // and it absorbed that load
+}
+
+// chooser names the rule or the hook that chose u.
+func (u *unit) chooser() string {
+	if u.rule == nil {
+		return "hook for " + u.hook
+	}
+	return "rule " + cite(u.rule)
+}
+
+func cite(r *table.Rule) string { return dagdump.Printable(fmt.Sprintf("%s (%s)", r.Name, r.Position)) }
+
+// instKey is what a pass keeps when it repeats an instruction.
+type instKey struct {
+	src int32
+	op  mir.Opcode
+}
+
+// firing is a use of a combine, an expansion or an intrinsic's rule.
+type firing struct {
+	table *table.Table
+	rule  *table.Rule
+	src   int32
+}
+
+// RuleFired is the Selector's Watch.
+func (f *Function) RuleFired(t *table.Table, rule int32) {
+	if f.wantsChoices() {
+		f.firings = append(f.firings, firing{t, &t.Rules[rule], f.Selector.Selection().Graph.Src})
+	}
+	if f.Fired != nil {
+		f.Fired(&t.Rules[rule])
+	}
+}
+
+// Observe is the Selector's.
+func (f *Function) Observe(stage isel.Stage, id mir.BlockID) error {
+	if stage == isel.Built {
+		f.blocks = append(f.blocks, &block{id: id, name: f.printer(f.Machine, id).Name(), nodes: map[dag.SDValue]*node{}})
+	}
+	b := f.blocks[len(f.blocks)-1]
+	if err := f.dump(b, stage); err != nil {
+		return err
+	}
+	if f.wantsPage() || f.Categories&Shufvec != 0 {
+		f.noteNodes(b)
+	}
+	// The search for reasons adds nodes, so it comes after the last picture.
+	if stage == isel.Scheduled && f.wantsChoices() {
+		for _, u := range slices.SortedFunc(slices.Values(f.Selector.Units().Units), inSourceOrder) {
+			f.addUnit(b, u)
+		}
+	}
+	return nil
+}
+
+func inSourceOrder(x, y sched.Unit) int { return int(cmp.Or(x.Src-y.Src, x.Tie-y.Tie)) }
+
+func (f *Function) noteNodes(b *block) {
+	printer := f.printer(f.Machine, b.id)
+	for i, n := range printer.Graph.Nodes {
+		if v := dag.SDValue(i); n.Uses > 0 && v != 0 && b.nodes[v] == nil {
+			if b.nodes[v] = (&node{src: n.Src}); n.Op == dag.Shuffle {
+				b.nodes[v].shuffle, _, _ = strings.Cut(printer.Tree(v), " (")
+			}
+		}
+	}
+}
+
+func (f *Function) addUnit(b *block, made sched.Unit) {
+	s, root := f.Selector.Selection(), dag.SDValue(made.Tie)
+	n := *s.Graph.At(root)
+	u := &unit{index: len(f.units), first: made.First, end: made.End, hook: n.Op.String()}
+	f.units = append(f.units, u)
+	covered := f.covered(made)
+	for _, v := range covered {
+		if b.nodes[v] == nil {
+			b.nodes[v] = &node{src: s.Graph.At(v).Src}
+		}
+		// A constant is shared by all its users, and has the source of the first.
+		if b.nodes[v].units = append(b.nodes[v].units, u); v == root || s.Graph.At(v).Op > dag.Slot {
+			u.sources = append(u.sources, s.Graph.At(v).Src)
+		}
+	}
+	if load := updatedLoad(s.Graph, root); load != 0 {
+		u.updates, u.inOneStep = true, slices.Contains(covered, load)
+	}
+	for id := made.First; id < made.End; id++ {
+		f.unitOf[id], f.alike[instKey{f.Machine.Insts[id].Src, f.Machine.Insts[id].Op}] = u, u
+	}
+	if n.Op.IsInstruction() {
+		u.rule, u.hook = f.makerOf(&n), "lowering"
+	} else if rule := int32(f.Machine.Insts[made.End-1].Rule) - 1; made.End > made.First && rule >= 0 {
+		if u.rule = &s.Table.Rules[rule]; f.Fired != nil {
+			f.Fired(u.rule)
+		}
+		if f.Rejected || f.wantsPage() || f.Categories&(Fold|Addropt|RMW) != 0 {
+			u.rejected = s.Rejected(root, rule)
+		}
+	}
+}
+
+// covered returns the root of a unit, and the nodes below it that it does not get from another unit or block.
+func (f *Function) covered(u sched.Unit) []dag.SDValue {
+	g, deps := f.Selector.Selection().Graph, map[int32]bool{}
+	for _, dep := range f.Selector.Units().Deps[u.Deps.Start:][:u.Deps.Len] {
+		deps[dep] = true
+	}
+	nodes, seen := []dag.SDValue{dag.SDValue(u.Tie)}, map[dag.SDValue]bool{0: true}
+	for i := 0; i < len(nodes); i++ {
+		for _, arg := range g.At(nodes[i]).Args {
+			if !seen[arg] && g.At(arg).Op != dag.Reg && !deps[f.Selector.UnitOf(arg)] {
+				nodes, seen[arg] = append(nodes, arg), true
+			}
+		}
+	}
+	return nodes
+}
+
+// updatedLoad returns the load of a store's own address that the stored value is an operation on, or 0.
+func updatedLoad(g *dag.Graph, store dag.SDValue) dag.SDValue {
+	if n := g.At(store); n.Op.IsStore() {
+		for _, arg := range g.At(n.Args[0]).Args {
+			if load := g.At(arg); load.Op.IsLoad() && load.Address() == n.Address() {
+				return arg
+			}
+		}
+	}
+	return 0
+}
+
+// makerOf returns the rule that made a node that already names its instruction, or nil if a hook did.
+func (f *Function) makerOf(n *dag.SDNode) *table.Rule {
+	const lookBack = 4096 // keeps a huge block from taking quadratic time
+	opcode, _ := n.Opcode()
+	name := f.Target.Table.Inst(opcode).Name
+	for _, fired := range slices.Backward(f.firings[max(len(f.firings)-lookBack, 0):]) {
+		if fired.src == n.Src && slices.Contains(explain.Instructions(fired.table, &fired.table.Variants[fired.rule.Variants.Start]), name) {
+			return fired.rule
+		}
+	}
+	return nil
+}
+
+// attributeFolded gives units and nodes their lines. An IR instruction that is left with no node goes with its users.
+func (f *Function) attributeFolded() {
+	hasUnit, isRoot, hasNode := map[int32]bool{}, map[int32]bool{}, map[int32]bool{}
+	for _, u := range f.units {
+		for _, src := range u.sources {
+			hasUnit[src] = true
+		}
+		isRoot[u.sources[0]] = true
+	}
+	for _, u := range f.units {
+		own := slices.DeleteFunc(slices.Clone(u.sources), func(src int32) bool { return isRoot[src] && src != u.sources[0] })
+		u.lines = f.linesOf(append(f.withFolded(own, hasUnit), u.sources...))
+	}
+	for _, b := range f.blocks {
+		for _, n := range b.nodes {
+			hasNode[n.src] = true
+		}
+	}
+	for _, b := range f.blocks {
+		for _, n := range b.nodes {
+			n.lines = f.linesOf(f.withFolded([]int32{n.src}, hasNode))
+		}
+	}
+}
+
+// rewrites returns, for each line, the rules that were applied to its nodes before selection.
+func (f *Function) rewrites() map[int][]*table.Rule {
+	rules := map[int][]*table.Rule{}
+	for _, fired := range f.firings {
+		if line := f.lineOf(fired.src); !slices.Contains(rules[line], fired.rule) {
+			rules[line] = append(rules[line], fired.rule)
+		}
+	}
+	return rules
+}
