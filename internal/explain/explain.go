@@ -97,20 +97,41 @@ func (s *Selection) add(list []Rejection, rule int32, reason string) []Rejection
 	return append(list, Rejection{r.Name, r.Position, reason})
 }
 
-// userRules returns the reason of each of the user's rules whose pattern starts with the operation of v.
+// userRules returns the reason of each of the user's selection rules and expansions that starts with the operation of v.
 func (s *Selection) userRules(v dag.SDValue, chosen int32) (list []Rejection) {
 	for i := s.FirstUserRule; int(i) < len(s.Table.Rules); i++ {
-		m, starts := s.nearest(i, v)
-		switch stage := s.Table.Rules[i].Stage; {
-		case !starts || i == chosen:
+		stage := s.Table.Rules[i].Stage
+		if i == chosen || stage == table.Combine {
+			continue
+		}
+		switch m, starts := s.nearest(i, v); {
+		case !starts:
 		case m.distance != applies:
 			list = s.add(list, i, m.reason)
 		case stage == table.Select:
 			list = s.add(list, i, "it fits, but "+s.Table.Rules[chosen].Name+" ranks higher")
-		case stage == table.Combine && !s.Optimize:
+		default:
+			list = s.add(list, i, "it fits only now that legalisation is over")
+		}
+	}
+	return list
+}
+
+// NotCombined returns the reason of each of the user's combines that starts with
+// the operation of v, a node that the combiner has just left. It adds no node.
+func (s *Selection) NotCombined(v dag.SDValue) (list []Rejection) {
+	for i := s.FirstUserRule; int(i) < len(s.Table.Rules); i++ {
+		if s.Table.Rules[i].Stage != table.Combine {
+			continue
+		}
+		switch m, starts := s.nearest(i, v); {
+		case !starts:
+		case m.distance != applies:
+			list = s.add(list, i, m.reason)
+		case !s.Optimize:
 			list = s.add(list, i, "nothing is combined at -O0")
 		default:
-			list = s.add(list, i, "it fits only now that its stage is over")
+			list = s.add(list, i, "it fits only now that the combiner has passed")
 		}
 	}
 	return list

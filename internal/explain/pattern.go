@@ -55,17 +55,17 @@ func Pattern(t *table.Table, v *table.Variant) string {
 	return next(dag.NoOp)
 }
 
-// Instructions returns the names of the instructions in a variant's result, outermost first.
-func Instructions(t *table.Table, v *table.Variant) (names []string) {
+// Instructions returns the records in a variant's result, outermost first.
+func Instructions(t *table.Table, v *table.Variant) (records []*table.Inst) {
 	var visit func(term *table.Term)
 	visit = func(term *table.Term) {
 		if term.Kind == table.Machine {
-			names = append(names, t.Inst(table.OpcodeOf(term)).Name)
+			records = append(records, t.Inst(table.OpcodeOf(term)))
 		}
 		for i := range term.Args.Len {
 			visit(&t.Terms[term.Args.Start+i])
 		}
 	}
 	visit(&t.Terms[v.Result])
-	return names
+	return records
 }

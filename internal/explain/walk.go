@@ -25,7 +25,7 @@ type walk struct {
 
 func (s *Selection) walk(variant *table.Variant, root dag.SDValue) *walk {
 	w := &walk{Selection: s, variant: variant, root: root}
-	// The features are judged last, so that "needs" is said only of a rule that lacks nothing else.
+	// The features are judged last, to tell a rule that lacks only those from one that is further off.
 	setting := *s.Setting
 	setting.Features = setting.Features&^variant.Needs.Without | variant.Needs.With
 	w.rule.Use(s.Table, s.Graph, &setting)
@@ -37,12 +37,14 @@ func (s *Selection) walk(variant *table.Variant, root dag.SDValue) *walk {
 			w.miss = w.instruction(variant.Result)
 		}
 	}
-	switch {
-	case variant.Needs.MetBy(s.Setting.Features):
-	case w.distance == applies:
-		w.miss = miss{near, "needs " + FeatureList(s.Table, variant.Needs.With&^s.Setting.Features, variant.Needs.Without&s.Setting.Features)}
-	case w.distance == near:
-		w.distance = otherValue
+	if variant.Needs.MetBy(s.Setting.Features) {
+		return w
+	}
+	needs := "needs " + FeatureList(s.Table, variant.Needs.With&^s.Setting.Features, variant.Needs.Without&s.Setting.Features)
+	if w.distance == applies {
+		w.miss = miss{near, needs}
+	} else {
+		w.miss = miss{max(w.distance, otherValue), needs + ", and " + w.reason}
 	}
 	return w
 }

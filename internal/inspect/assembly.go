@@ -84,7 +84,7 @@ func (f *Function) commented() []byte {
 			}
 		}
 	}
-	rewrites := f.rewrites()
+	remarks := f.remarks(f.Rejected)
 	for _, line := range f.assembly {
 		var u *unit
 		var maker string
@@ -94,17 +94,17 @@ func (f *Function) commented() []byte {
 		if u != current {
 			leave()
 		}
-		if current = u; line.inst == 0 {
+		if current = u; line.inst == 0 || strings.HasSuffix(line.text, ":") {
 			out, shown = fmt.Appendf(out, "%s\n", line.text), nil
 			continue
 		}
 		if u != nil && !slices.Equal(u.lines, shown) {
 			for _, i := range u.lines {
 				comment(f.lines[i].String())
-				for _, rule := range rewrites[i] {
-					comment("  rewritten by " + cite(rule))
+				for _, text := range remarks[i] {
+					comment("  " + text)
 				}
-				delete(rewrites, i)
+				delete(remarks, i)
 			}
 			shown = u.lines
 		}

@@ -37,6 +37,10 @@ type Request struct {
 
 func (r *Request) wantsPage() bool { return len(r.Stages) > 0 && r.Format == "html" }
 
+func (r *Request) wantsReasons() bool {
+	return r.Rejected || r.wantsPage() || r.Categories&(Fold|Addropt|RMW) != 0
+}
+
 func (r *Request) wantsChoices() bool {
 	return r.wantsPage() || r.Comments || r.Categories&^Status != 0 || r.Fired != nil
 }
@@ -65,14 +69,15 @@ type Function struct {
 
 	DumpedBlocks int // how many dumps the Request's Block let through
 
-	lines    []irLine
-	blocks   []*block
-	units    []*unit
-	unitOf   map[mir.InstID]*unit
-	alike    map[instKey]*unit
-	firings  []firing
-	code     [numPoints]*mir.Func
-	assembly []asmLine
+	lines       []irLine
+	blocks      []*block
+	units       []*unit
+	unitOf      map[mir.InstID]*unit
+	alike       map[instKey]*unit
+	firings     []firing
+	notCombined []remark
+	code        [numPoints]*mir.Func
+	assembly    []asmLine
 }
 
 // Begin starts the record, once the exported fields are set.

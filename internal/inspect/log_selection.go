@@ -40,6 +40,9 @@ func (f *Function) logFolds(say say) {
 		verb := map[table.Stage]string{table.Combine: "combined", table.Expand: "expanded", table.Intrinsic: "built"}[fired.rule.Stage]
 		say("%s: %s by %s", &f.lines[f.lineOf(fired.src)], verb, cite(fired.rule))
 	}
+	for _, r := range f.notCombined {
+		say("%s: %s", &f.lines[f.lineOf(r.src)], r.text)
+	}
 	for _, u := range f.units {
 		for _, i := range u.lines {
 			if line := &f.lines[i]; line != f.own(u) && u.end > u.first {

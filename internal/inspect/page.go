@@ -26,10 +26,10 @@ type page struct {
 }
 
 type pageIR struct {
-	Text     string   `json:"text"`
-	Number   int      `json:"number,omitempty"`
-	Label    string   `json:"label,omitempty"`
-	Rewrites []string `json:"rewrites,omitempty"`
+	Text    string   `json:"text"`
+	Number  int      `json:"number,omitempty"`
+	Label   string   `json:"label,omitempty"`
+	Remarks []string `json:"remarks,omitempty"`
 }
 
 type pageBlock struct {
@@ -83,12 +83,9 @@ func (f *Function) writePage() error {
 	p := page{Name: "@" + dagdump.Spell(f.Source.Global().Name), Blocks: blocks, Units: []pageUnit{}, Listings: []pageListing{
 		{"Before allocation", f.pageCode(f.code[Optimized])}, {"After allocation", f.pageCode(f.code[Allocated])}, {"Assembly", f.pageAssembly()},
 	}}
-	rewrites := f.rewrites()
+	remarks := f.remarks(true)
 	for i, line := range f.lines {
-		p.IR = append(p.IR, pageIR{Text: line.text, Number: line.number, Label: line.label})
-		for _, rule := range rewrites[i] {
-			p.IR[i].Rewrites = append(p.IR[i].Rewrites, cite(rule))
-		}
+		p.IR = append(p.IR, pageIR{line.text, line.number, line.label, remarks[i]})
 	}
 	for i, u := range f.units {
 		p.Units = append(p.Units, pageUnit{IR: u.lines, Chooser: u.chooser()})

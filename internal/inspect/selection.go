@@ -72,6 +72,12 @@ type firing struct {
 	src   int32
 }
 
+// remark is something to say of an IR instruction.
+type remark struct {
+	src  int32
+	text string
+}
+
 // RuleFired is the Selector's Watch.
 func (f *Function) RuleFired(t *table.Table, rule int32) {
 	if f.wantsChoices() {
@@ -93,6 +99,15 @@ func (f *Function) Observe(stage isel.Stage, id mir.BlockID) error {
 	}
 	if f.wantsPage() || f.Categories&Shufvec != 0 {
 		f.noteNodes(b)
+	}
+	if s := f.Selector.Selection(); stage == isel.Combined && f.wantsReasons() && int(s.FirstUserRule) < len(s.Table.Rules) {
+		for v, n := range s.Graph.Nodes {
+			if n.Uses > 0 {
+				for _, r := range s.NotCombined(dag.SDValue(v)) {
+					f.notCombined = append(f.notCombined, remark{n.Src, "not " + r.String()})
+				}
+			}
+		}
 	}
 	// The search for reasons adds nodes, so it comes after the last picture.
 	if stage == isel.Scheduled && f.wantsChoices() {
@@ -143,7 +158,7 @@ func (f *Function) addUnit(b *block, made sched.Unit) {
 		if u.rule = &s.Table.Rules[rule]; f.Fired != nil {
 			f.Fired(u.rule)
 		}
-		if f.Rejected || f.wantsPage() || f.Categories&(Fold|Addropt|RMW) != 0 {
+		if f.wantsReasons() {
 			u.rejected = s.Rejected(root, rule)
 		}
 	}
@@ -182,9 +197,9 @@ func updatedLoad(g *dag.Graph, store dag.SDValue) dag.SDValue {
 func (f *Function) makerOf(n *dag.SDNode) *table.Rule {
 	const lookBack = 4096 // keeps a huge block from taking quadratic time
 	opcode, _ := n.Opcode()
-	name := f.Target.Table.Inst(opcode).Name
+	record := f.Target.Table.Inst(opcode)
 	for _, fired := range slices.Backward(f.firings[max(len(f.firings)-lookBack, 0):]) {
-		if fired.src == n.Src && slices.Contains(explain.Instructions(fired.table, &fired.table.Variants[fired.rule.Variants.Start]), name) {
+		if fired.src == n.Src && slices.Contains(explain.Instructions(fired.table, &fired.table.Variants[fired.rule.Variants.Start]), record) {
 			return fired.rule
 		}
 	}
@@ -216,13 +231,22 @@ func (f *Function) attributeFolded() {
 	}
 }
 
-// rewrites returns, for each line, the rules that were applied to its nodes before selection.
-func (f *Function) rewrites() map[int][]*table.Rule {
-	rules := map[int][]*table.Rule{}
-	for _, fired := range f.firings {
-		if line := f.lineOf(fired.src); !slices.Contains(rules[line], fired.rule) {
-			rules[line] = append(rules[line], fired.rule)
+// remarks returns, for each line, the rules that were applied to its nodes
+// before selection, and if withReasons the user's combines that were not.
+func (f *Function) remarks(withReasons bool) map[int][]string {
+	byLine := map[int][]string{}
+	add := func(r remark) {
+		if line := f.lineOf(r.src); !slices.Contains(byLine[line], r.text) {
+			byLine[line] = append(byLine[line], r.text)
 		}
 	}
-	return rules
+	for _, fired := range f.firings {
+		add(remark{fired.src, "rewritten by " + cite(fired.rule)})
+	}
+	for _, r := range f.notCombined {
+		if withReasons {
+			add(r)
+		}
+	}
+	return byLine
 }

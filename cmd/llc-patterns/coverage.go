@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/spf13/pflag"
+
+	llc "github.com/llc-go/llc-go"
+	"github.com/llc-go/llc-go/internal/table"
+	"github.com/llc-go/llc-go/isel"
+)
+
+type ruleKey struct{ name, position string }
+
+func coverage(flags *pflag.FlagSet) func(io.Writer, []string) error {
+	o := llc.Options{FileType: llc.Null}
+	flags.StringVar(&o.Triple, "mtriple", "", "compile for `TRIPLE`, not for each module's own")
+	flags.StringVar(&o.CPU, "mcpu", "", "use the instructions that `CPU` has")
+	flags.StringVar(&o.Features, "mattr", "", "turn `FEATURES` on and off")
+	rulePaths := flags.StringArray("patterns", nil, "also load the rules in `FILE`; may be repeated")
+	return func(out io.Writer, paths []string) (err error) {
+		if len(paths) == 0 {
+			return errors.New("no IR file to compile")
+		}
+		if o.Patterns, err = readRuleFiles(*rulePaths); err != nil {
+			return err
+		}
+		fired := map[ruleKey]bool{}
+		o.RuleApplied = func(name, position string) { fired[ruleKey{name, position}] = true }
+		for _, o.Name = range paths {
+			src, err := os.ReadFile(o.Name)
+			if err != nil {
+				return err
+			}
+			if _, err := llc.Compile(context.Background(), src, o); err != nil {
+				return err
+			}
+		}
+		return reportUnused(out, tablesInUse(fired, o.Patterns), fired)
+	}
+}
+
+// tablesInUse returns the shared tables, and those of the targets that selected anything.
+func tablesInUse(fired map[ruleKey]bool, files []llc.RuleFile) []*table.Table {
+	tables, all := sharedTables(), isel.Tables()
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		// The files were read without a fault for each target in use, so one that refuses them is not.
+		t, err := extend(all[name], files)
+		if err == nil && slices.ContainsFunc(t.Rules, func(r table.Rule) bool { return fired[ruleKey{r.Name, r.Position}] }) {
+			tables = append(tables, t)
+		}
+	}
+	return tables
+}
+
+func reportUnused(out io.Writer, tables []*table.Table, fired map[ruleKey]bool) error {
+	w, total, unused := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), 0, 0
+	for _, t := range tables {
+		for i := range t.Rules {
+			rule := &t.Rules[i]
+			if rule.Variants.Len == 0 { // one of the user's replaces it
+				continue
+			}
+			if total++; !fired[ruleKey{rule.Name, rule.Position}] {
+				describe(w, t, rule)
+				unused++
+			}
+		}
+	}
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(out, "%d of %d rules fired, and %d never did\n", total-unused, total, unused)
+	return err
+}
