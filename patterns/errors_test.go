@@ -140,6 +140,25 @@ func TestFaults(t *testing.T) {
 	expectFault(t, "format 1\nfor op in ctlz | frob\n\ncombine $op ($op x) => x\nend", 4, "frob is not an operation")
 }
 
+func TestFaultsHaveColumns(t *testing.T) {
+	for text, want := range map[string]string{
+		"combine a (frob x) => x":                                "2:11",
+		"\t combine a (abs x) => x ?":                            "2:26",
+		"combine a (abs x)\r\n   => y // why":                    "3:7",
+		"combine twice (abs x) => x":                             "2:9",
+		`inst A form "add {1}, {nobody}" 0x00`:                   "2:24",
+		"feature a $b":                                           "2:11",
+		"for op in bitreverse\n  combine $op ($op x) => y\nend":  "3:26",
+		"for op in 'x y'\n  combine a (add ${op}) => z$$\nend":   "3:29",
+		"for v in unknown\n  combine a (abs x) => (abs $v)\nend": "3:29",
+	} {
+		if _, err := Build(File{"toy.rules", toy}, File{"bad.rules", "\ufeffformat 1\n" + text}); err == nil || !strings.HasPrefix(err.Error(), "bad.rules:"+want+": ") {
+			t.Errorf("%q: got %v, want the place %s", text, err, want)
+		}
+	}
+	expectFault(t, "\xff\xfef\x00", 1, "this file is in UTF-16")
+}
+
 func TestEndlessLoopsAreRefused(t *testing.T) {
 	nested := func(header string, n int) string {
 		return "format 1\nfor a in x\n" + strings.Repeat(header+"\n", n) + "feature\n" + strings.Repeat("end\n", n+1)

@@ -71,7 +71,7 @@ func (p *Picture) Text() ([]byte, error) {
 func (p *Picture) DOT() ([]byte, error) {
 	rows, err := p.rows()
 	out := fmt.Appendf(nil, "digraph {\n\tlabel=%s;\n\tlabelloc=t;\n\trankdir=BT;\n\tordering=out;\n", dotLabel(p.Title))
-	out = append(out, "\tfontname=monospace;\n\tranksep=0.25;\n\tnode [shape=box, fontname=monospace, height=0.3];\n\tedge [fontname=monospace, fontsize=11];\n"...)
+	out = append(out, "\tfontname=monospace;\n\tranksep=0.25;\n\tnode [shape=box, fontname=monospace, height=0.3, margin=\"0.2,0.05\"];\n\tedge [fontname=monospace, fontsize=11];\n"...)
 	for _, r := range rows {
 		style := "style=rounded"
 		if r.Selected {

@@ -11,8 +11,8 @@ import (
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
-// The page's script builds it from one JSON value, in which "<" is always escaped, and sets
-// all text as text. A template package would cost every run of the compiler its start-up.
+// The page's script builds it from one JSON value, and sets all text as text.
+// A template package would cost every run of the compiler its start-up.
 //
 //go:embed page.html
 var pageTemplate string
@@ -93,11 +93,16 @@ func (f *Function) writePage() error {
 			p.Units[i].Rejected = append(p.Units[i].Rejected, r.String())
 		}
 	}
-	data, err := json.Marshal(p)
-	if err == nil {
-		f.Write(dagdump.FileStem(f.Source.Global())+".html", []byte(strings.Replace(pageTemplate, "FUNCTION_DATA", string(data), 1)))
+	var data strings.Builder
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false) // which would make the pictures half as large again
+	if err := encoder.Encode(p); err != nil {
+		return err
 	}
-	return err
+	// Only these can end a script element, or change how its end is found.
+	safe := strings.NewReplacer("</", `<\/`, "<!", `\u003c!`).Replace(data.String())
+	f.Write(dagdump.FileStem(f.Source.Global())+".html", []byte(strings.Replace(pageTemplate, "FUNCTION_DATA", safe, 1)))
+	return nil
 }
 
 func (f *Function) pageBlocks() ([]pageBlock, error) {
