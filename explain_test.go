@@ -121,9 +121,10 @@ define i32 @scale(i32 %x) {
   %y = mul i32 %x, 8
   ret i32 %y
 }
-define <4 x i32> @gather(<4 x i32> %v, i32 %x) {
-  %w = insertelement <4 x i32> %v, i32 %x, i32 %x
-  ret <4 x i32> %w
+define void @gather(ptr %p, i32 %x) {
+  %w = insertelement <4 x i32> zeroinitializer, i32 %x, i32 %x
+  store <4 x i32> %w, ptr %p
+  ret void
 }`
 
 func logOf(t *testing.T, src []byte, workers int, v llc.Verbose) string {

@@ -71,14 +71,17 @@ func (s *Selection) Rejected(v dag.SDValue, chosen int32) []Rejection {
 	winner := &s.Table.Rules[chosen]
 	for _, leaf := range patterns.Candidates(s.Table, table.Select, s.Graph, v) {
 		variant := &s.Table.Variants[leaf.Variant]
+		if variant.Paired { // it only adds a second result to another variant
+			continue
+		}
 		w := s.walk(variant, v)
 		if variant.Rule == chosen && w.distance == applies {
 			operands = w.declined
 			break
 		}
-		// A paired variant only ever lacks its other result, and a rule for a lesser processor is no loss.
+		// A rule for a lesser processor is no loss.
 		isFallback := variant.Needs.Without&s.Setting.Features != 0 || variant.Needs.With&s.Table.Variants[winner.Variants.Start].Needs.Without != 0
-		if w.distance == near && !variant.Paired && !isFallback && variant.Rule < s.FirstUserRule {
+		if w.distance == near && !isFallback && variant.Rule < s.FirstUserRule {
 			rules = s.add(rules, variant.Rule, w.reason)
 		}
 	}
