@@ -50,15 +50,68 @@ var relations = map[table.Func][2]string{
 	table.Greater: {"not above", "above"}, table.GreaterEqual: {"below", "not below"},
 }
 
-// whyNot returns why a condition does not hold.
-func (g guard) whyNot(id table.TermID) string { return g.state(id, false) }
+// fact is a part of why a condition has its outcome.
+type fact struct {
+	text    string
+	instead []string // the values that would have done
+	feature bool
 
-// state returns the facts that give a condition its outcome, which is holds.
+	// surplus marks a value that is too good, such as a constant that fits a shorter form. The rule is then not needed.
+	surplus bool
+}
+
+// whyNot returns why a condition does not hold.
+func (g guard) whyNot(id table.TermID) miss {
+	var facts []fact
+	for _, f := range g.facts(id, false) {
+		if i := slices.IndexFunc(facts, func(other fact) bool { return other.text == f.text }); i >= 0 {
+			facts[i].instead = append(facts[i].instead, f.instead...)
+		} else {
+			facts = append(facts, f)
+		}
+	}
+	// Beside a value that is wrong, what another processor would take is no help.
+	if slices.ContainsFunc(facts, func(f fact) bool { return !f.feature }) {
+		facts = slices.DeleteFunc(facts, func(f fact) bool { return f.feature })
+	}
+	m, texts := miss{distance: otherValue}, []string{}
+	for _, f := range facts {
+		if texts = append(texts, f.text); f.instead != nil {
+			texts[len(texts)-1] += ", not " + strings.Join(f.instead, " or ")
+		}
+		if !f.surplus {
+			m.distance = near
+		}
+	}
+	m.reason = strings.Join(texts, ", and ")
+	return m
+}
+
+// facts returns what gives a condition its outcome, which is holds.
+func (g guard) facts(id table.TermID, holds bool) []fact {
+	t := &g.Terms[id]
+	f, x, y := table.Func(t.Code), table.TermID(t.Args.Start), table.TermID(t.Args.Start+1)
+	switch {
+	case t.Kind != table.Call:
+		return []fact{{text: "the guard is " + number(g.Eval(id))}}
+	case f == table.Not:
+		return g.facts(x, !holds)
+	case f == table.Equal, f == table.NotEqual:
+		return []fact{g.equality(x, y)}
+	case f != table.AndAlso && f != table.OrElse:
+		_, isProperty := properties[table.FuncInfo[f].Name]
+		return []fact{{text: g.state(id, holds), feature: f == table.Has, surplus: holds && (isProperty || f == table.Fits || f == table.Once)}}
+	case holds == (f == table.AndAlso):
+		return append(g.facts(x, holds), g.facts(y, holds)...)
+	case g.Holds(x) == holds:
+		return g.facts(x, holds)
+	}
+	return g.facts(y, holds)
+}
+
+// state words the outcome of one call.
 func (g guard) state(id table.TermID, holds bool) string {
 	t := &g.Terms[id]
-	if t.Kind != table.Call {
-		return "the guard is " + number(g.Eval(id))
-	}
 	f, x, y := table.Func(t.Code), table.TermID(t.Args.Start), table.TermID(t.Args.Start+1)
 	say := func(ifNot, ifSo string) string {
 		if holds {
@@ -67,15 +120,6 @@ func (g guard) state(id table.TermID, holds bool) string {
 		return ifNot
 	}
 	switch f {
-	case table.Not:
-		return g.state(x, !holds)
-	case table.AndAlso, table.OrElse:
-		if holds == (f == table.AndAlso) {
-			return g.state(x, holds) + ", and " + g.state(y, holds)
-		} else if g.Holds(x) == holds {
-			return g.state(x, holds)
-		}
-		return g.state(y, holds)
 	case table.Has:
 		feature := table.Features(1) << g.Terms[x].Value
 		return "needs " + say(FeatureList(g.table, feature, 0), FeatureList(g.table, 0, feature))
@@ -85,6 +129,8 @@ func (g guard) state(id table.TermID, holds bool) string {
 		return "the function is " + say("not ", "") + "optimised for size"
 	case table.Once:
 		return g.operand(x) + say(" has a second use", " has no second use")
+	case table.IsConstant:
+		return say(g.operand(x)+" is not a constant", "an operand is "+g.operand(x))
 	case table.Native:
 		return fmt.Sprintf("the target %s %s.%s", say("lacks", "has"), dag.Op(g.Terms[y].Value), g.Graph.TypeOf(g.Nodes[g.Terms[x].Slot]))
 	case table.Fits:
@@ -92,34 +138,43 @@ func (g guard) state(id table.TermID, holds bool) string {
 		return fmt.Sprintf("%s is %s %s..%s", g.value(x), say("outside", "within"), number(-limit), number(limit-1))
 	case table.Below:
 		return fmt.Sprintf("%s is %s 0..%s", g.value(x), say("outside", "within"), number(g.Eval(y)-1))
-	case table.Equal, table.NotEqual:
-		return g.equality(x, y)
 	case table.Less, table.LessEqual, table.Greater, table.GreaterEqual:
-		subject := g.value(x)
-		if g.Terms[x].Kind == table.Read && g.Nodes[g.Terms[x].Slot] != 0 && !g.isTest(x) {
-			subject = "the constant " + subject
-		}
-		return fmt.Sprintf("%s is %s %s", subject, say(relations[f][0], relations[f][1]), g.value(y))
+		return g.order(f, x, y, say(relations[f][0], relations[f][1]))
 	}
-	if property, ok := properties[table.FuncInfo[f].Name]; ok && f == table.IsConstant {
-		return g.operand(x) + " is " + say("not ", "") + property
-	} else if ok {
+	if property, ok := properties[table.FuncInfo[f].Name]; ok {
 		return g.value(x) + " is " + say("not ", "") + property
 	}
 	return g.expression(id) + " is " + number(g.Eval(id))
 }
 
-func (g guard) equality(x, y table.TermID) string {
-	subject, got, want := g.expression(x), number(g.Eval(x)), g.value(y)
+// order words a comparison, of which two with 0 are idioms.
+func (g guard) order(f table.Func, x, y table.TermID, relation string) string {
+	left := &g.Terms[x]
+	isSignOf := func(of table.Func) bool {
+		return left.Kind == table.Call && table.Func(left.Code) == of && g.Eval(y) == 0 && (f == table.Less || f == table.GreaterEqual)
+	}
+	switch {
+	case isSignOf(table.Zeros) && g.Eval(x) >= 0:
+		return g.operand(table.TermID(left.Args.Start)) + " may be negative"
+	case isSignOf(table.VfpImm) && g.Eval(x) < 0:
+		return "the float is none of those that eight bits encode"
+	case left.Kind == table.Read && g.Nodes[left.Slot] != 0 && !g.isTest(x):
+		return fmt.Sprintf("the constant %s is %s %s", g.value(x), relation, g.value(y))
+	}
+	return fmt.Sprintf("%s is %s %s", g.value(x), relation, g.value(y))
+}
+
+func (g guard) equality(x, y table.TermID) fact {
+	subject, got, want := g.expression(x), number(g.Eval(x)), number(g.Eval(y))
 	if g.isTest(x) {
 		subject, got, want = "the test", testName(g.tester, g.Eval(x)), testName(g.tester, g.Eval(y))
-	} else if g.Terms[x].Kind != table.Call {
+	} else if subject == got {
 		subject = "the constant"
 	}
-	if g.Eval(x) == g.Eval(y) {
-		return subject + " is " + got
+	if got == want {
+		return fact{text: subject + " is " + got}
 	}
-	return fmt.Sprintf("%s is %s, not %s", subject, got, want)
+	return fact{text: subject + " is " + got, instead: []string{want}}
 }
 
 func (g guard) isTest(id table.TermID) bool {
@@ -129,8 +184,8 @@ func (g guard) isTest(id table.TermID) bool {
 
 func (g guard) operand(id table.TermID) string { return describe(g.Graph, g.Nodes[g.Terms[id].Slot]) }
 
-// facts names what the functions of a node measure.
-var facts = map[table.Func]string{
+// measures names what the functions of a node measure.
+var measures = map[table.Func]string{
 	table.Width: "the width", table.NumLanes: "the number of lanes", table.Zeros: "the mask of known zeros",
 	table.KnownOnes: "the mask of known ones", table.Signs: "the number of sign bits", table.Align: "the alignment",
 }
@@ -150,10 +205,10 @@ func (g guard) expression(id table.TermID) string {
 	switch {
 	case g.isTest(id):
 		return testName(g.tester, g.Eval(id))
-	case t.Kind != table.Call, f == table.Negate, f == table.Complement, f >= table.Unsigned && f < table.Equal && facts[f] == "":
+	case t.Kind != table.Call, f == table.Negate, f == table.Complement, f >= table.Unsigned && f < table.Equal && measures[f] == "":
 		return number(g.Eval(id))
-	case facts[f] != "":
-		return facts[f] + " of " + g.operand(first)
+	case measures[f] != "":
+		return measures[f] + " of " + g.operand(first)
 	}
 	var args []string
 	for i := range table.TermID(t.Args.Len) {

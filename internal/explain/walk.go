@@ -30,7 +30,7 @@ func (s *Selection) walk(variant *table.Variant, root dag.SDValue) *walk {
 	setting.Features = setting.Features&^variant.Needs.Without | variant.Needs.With
 	w.rule.Use(s.Table, s.Graph, &setting)
 	if w.miss = w.pattern(); w.distance == applies && !w.rule.Match(variant, root) {
-		w.miss = miss{near, w.guardOf(&w.rule.Env).whyNot(variant.Guard)}
+		w.miss = w.guardOf(&w.rule.Env).whyNot(variant.Guard)
 	}
 	if w.distance == applies && s.Table.Rules[variant.Rule].Stage == table.Select {
 		if w.miss = w.absorbsMemory(); w.distance == applies {
@@ -161,7 +161,7 @@ func (w *walk) instruction(id table.TermID) miss {
 		arg++
 	}
 	if !env.Holds(record.Where) {
-		return miss{near, record.Name + ": " + w.guardOf(&env).whyNot(record.Where)}
+		return miss{near, record.Name + ": " + w.guardOf(&env).whyNot(record.Where).reason}
 	}
 	return miss{}
 }
@@ -222,7 +222,7 @@ func (w *walk) kindGuard(k *table.Kind, value int64, subject string) miss {
 	if env.Holds(k.Guard) {
 		return miss{}
 	}
-	return miss{near, subject + w.guardOf(&env).whyNot(k.Guard)}
+	return miss{near, subject + w.guardOf(&env).whyNot(k.Guard).reason}
 }
 
 // union notes the near misses ahead of the part that fits. If none fits, it returns the nearest.

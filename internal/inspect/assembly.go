@@ -41,29 +41,30 @@ func (f *Function) listAssembly(names *obj.Names, place int) {
 	}
 }
 
+// makers names what adds the instructions that are first seen at each point.
+var makers = [numPoints]string{
+	Selected: "the selector", Optimized: "a pass before allocation", Allocated: "the register allocator",
+	Framed: "the frame stage", Placed: "a pass after the frame stage",
+}
+
 // origin returns the unit that an instruction of m is from, if any, and what made the instruction.
 func (f *Function) origin(m *mir.Func, id mir.InstID) (*unit, string) {
-	existed := func(p Point) bool { return f.code[p] == nil || int(id) < len(f.code[p].Insts) }
-	if !existed(Placed) {
+	born := Point(slices.IndexFunc(f.code[:], func(code *mir.Func) bool { return code != nil && int(id) < len(code.Insts) }))
+	if born >= numPoints {
 		return nil, "jump, from the layout of the blocks"
 	}
-	in := &m.Insts[id]
-	if u := f.unitOf[id]; u != nil {
-		if was := f.code[Selected].Insts[id].Op; was != in.Op && was >= mir.FirstTargetOpcode {
-			return u, u.chooser() + ", made " + m.Target.Descs[in.Op].Name + " by a later pass"
-		}
-		return u, u.chooser()
+	in := &f.code[born].Insts[id]
+	u, repeated := f.unitOf[id], ""
+	if u == nil && in.Op >= mir.FirstTargetOpcode && (in.Rule != 0 || born != Framed) {
+		u, repeated = f.alike[instKey{in.Src, in.Op}], ", repeated"
 	}
-	isAllocators := !existed(Optimized) && existed(Allocated)
-	switch u := f.alike[instKey{in.Src, in.Op}]; {
-	case isAllocators && f.code[Allocated].Insts[id].Op < mir.FirstTargetOpcode:
-		return nil, mir.SharedDescs[f.code[Allocated].Insts[id].Op].Name + ", from the register allocator"
-	case !existed(Allocated) && existed(Framed):
-		return nil, "frame: prologue, epilogue or the address of a slot"
+	switch now := m.Insts[id].Op; {
+	case u != nil && now != in.Op && in.Op >= mir.FirstTargetOpcode:
+		return u, u.chooser() + repeated + ", made " + m.Target.Descs[now].Name + " by a later pass"
 	case u != nil:
-		return u, u.chooser() + ", repeated"
+		return u, u.chooser() + repeated
 	}
-	return nil, "from a pass over the machine code"
+	return nil, m.Target.Descs[in.Op].Name + ", from " + makers[born]
 }
 
 // remarkColumn is where the comment beside an instruction starts.
