@@ -40,7 +40,7 @@ type worker struct {
 func (c *compilation) newWorker() *worker {
 	w := &worker{compilation: c}
 	if c.Report != nil {
-		w.meter.start()
+		w.start()
 		w.selector.Observe = w.observe
 	}
 	if c.inspection != nil {
@@ -157,7 +157,7 @@ func (w *worker) catch(err *error) {
 		*err = &ir.Error{Pos: w.function.Insts[r.Src].Pos, Message: r.Error()}
 	default:
 		if os.Getenv("LLCGO_DEBUG") != "" {
-			os.Stderr.Write(debug.Stack())
+			debug.PrintStack()
 			fmt.Fprintln(os.Stderr, w.machine.String())
 		}
 		global := w.function.Global()

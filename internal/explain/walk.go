@@ -232,7 +232,8 @@ func (w *walk) union(k *table.Kind, v dag.SDValue) miss {
 		m, name := w.operand(part, v), w.Table.Kinds[part].Name
 		if m.distance == applies {
 			return m
-		} else if m.distance == near {
+		}
+		if m.distance == near {
 			w.decline(name, m.reason)
 		}
 		if m.distance < nearest.distance {
