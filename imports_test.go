@@ -21,10 +21,11 @@ var layers = []string{
 	"dag internal/sched internal/mopt internal/regalloc",
 	"internal/table internal/abi internal/shuffle addrmode",
 	"patterns internal/build internal/frame internal/emit internal/dagdump",
-	"dag/combine dag/legalize",
+	"dag/combine dag/legalize internal/explain internal/rulefiles",
 	"isel",
 	"isel/thumb2",
 	"isel/*",
+	"internal/inspect",
 	".",
 	"cmd/llc-go",
 }
@@ -71,8 +72,8 @@ func importFault(dir, path string) string {
 	rest, isOurs := strings.CutPrefix(path, module)
 	imported := filepath.Clean("." + rest)
 	switch allowed, isSlow := slowLibraries[path]; {
-	case path == "C" || path == "os/exec":
-		return "the compiler is pure Go, and runs no other program"
+	case path == "C" || path == "os/exec" && dir != "cmd/llc-go":
+		return "the compiler is pure Go, and runs no other program; only the command runs Graphviz"
 	case isSlow && !slices.Contains(allowed, dir):
 		return "it is too slow for the compile path"
 	case !isOurs:
@@ -88,7 +89,7 @@ func importFault(dir, path string) string {
 
 func TestImportFaults(t *testing.T) {
 	for dir, path := range map[string]string{
-		"dag": module + "/patterns", "isel": module + "/isel/x86", "cmd/llc-go": module + "/isel",
+		".": "os/exec", "dag": module + "/patterns", "isel": module + "/isel/x86", "cmd/llc-go": module + "/isel",
 		"internal/build": module + "/internal/randomir", "isel/x86": "github.com/dominikbraun/graph",
 	} {
 		if importFault(dir, path) == "" {
