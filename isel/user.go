@@ -70,7 +70,10 @@ func (f *Family) Use(x Extension, features string) {
 			name, off := strings.CutPrefix(strings.TrimPrefix(word, "+"), "-")
 			on[name] = !off
 		}
-		t.Table, t.Features, t.userRules = x.Table, t.Features|x.features(on), len(x.Table.Rules)-len(x.Base.Rules)
+		// A target may have changed the roles in its records to suit the processor.
+		own := *x.Table
+		own.Operands = slices.Concat(t.Table.Operands, own.Operands[len(t.Table.Operands):])
+		t.Table, t.Features, t.userRules = &own, t.Features|x.features(on), len(x.Table.Rules)-len(x.Base.Rules)
 		return t, nil
 	}
 }
