@@ -160,7 +160,7 @@ func (tg target) link(t testing.TB, linker string, m mode, objects ...string) st
 		}
 		args = append(args, "-B", dir)
 	}
-	return produce(t, slices.Concat(args, objects, []string{"-lm", "-latomic"})...)
+	return produce(t, slices.Concat(args, objects, []string{"-lm", "-latomic", "-lstdc++"})...)
 }
 
 // execute runs a program, whose output must end in a line.
@@ -226,6 +226,8 @@ func linkedFunctions(t testing.TB, object string) map[string][]byte {
 	}
 	slices.Sort(order)
 	lld := []string{testtool.Need(t, "ld.lld-22", "lld-22"), "-e0", "-zseparate-code", "--unresolved-symbols=ignore-all"}
+	// An assembler may make unwind tables of another size.
+	lld = append(lld, "-T", save(t, "script", []byte("SECTIONS { /DISCARD/ : { *(.ARM.ex* .eh_frame .gcc_except_table*) } } INSERT AFTER .text")))
 	f, symbols := readELF(t, produce(t, slices.Concat(lld, order, []string{object})...))
 	text := f.Section(".text")
 	code, err := text.Data()

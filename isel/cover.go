@@ -50,7 +50,7 @@ func (s *Selector) coverBlock(isEntry bool) {
 		n = max(n, 2*len(s.source.Insts)) // with room for the moves and the frame
 	}
 	s.f.Insts, s.f.Operands = flat.Reserve(s.f.Insts, n), flat.Reserve(s.f.Operands, 3*n)
-	if isEntry {
+	if isEntry || s.nodes[dag.EntryState].first != 0 {
 		s.block.First = 0
 		s.selectNode(dag.EntryState)
 	}
@@ -71,7 +71,7 @@ func (s *Selector) coverBlock(isEntry bool) {
 			s.giveUpOnGrowth()
 		}
 	}
-	if isTerminator(g.At(g.State).Op) {
+	if last := g.At(g.State); isTerminator(last.Op) || isInvoke(last) {
 		s.block.Last = s.nodes[g.State].unit - 1
 	}
 	for i, v := range s.block.Deps {
@@ -89,6 +89,9 @@ func (s *Selector) coverBlock(isEntry bool) {
 func isTerminator(op dag.Op) bool {
 	return op == dag.BrCond || op == dag.BrTable || op == dag.Return || op == dag.TailCall
 }
+
+// isInvoke reports whether n is a call that ends its block. Its Imm is then 1 + its action.
+func isInvoke(n *dag.SDNode) bool { return n.Op == dag.Call && n.Imm != 0 }
 
 // track gives a state to each node that has none yet.
 func (s *Selector) track() {

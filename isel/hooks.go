@@ -82,7 +82,11 @@ func (s *Selector) call(v dag.SDValue, direct, indirect mir.Opcode) {
 	s.results(v)
 	s.operands = append(s.operands, callee)
 	s.arguments(n.Args[0])
-	s.add(op, s.operands...)
+	if isInvoke(n) {
+		s.add(op, append(s.operands, mir.ImmOf(n.Imm-1))...).Props |= mir.Terminator
+	} else {
+		s.add(op, s.operands...)
+	}
 }
 
 // asm selects inline assembly. A Result and the Arg that is tied to it have the same Imm.

@@ -9,10 +9,7 @@ import (
 
 // terminator builds the end of an IR block, which may take several machine blocks, and ends the last.
 func (b *Builder) terminator(in *ir.Inst) {
-	inputs := b.phiInputs(b.irBlock)
-	for i := len(inputs) - 1; i >= 0; i-- {
-		b.blocks[b.f.Insts[inputs[i].phi].Block].first = int32(i)
-	}
+	b.indexInputs()
 	switch succs := b.f.Successors(b.irBlock); in.Op {
 	case ir.Ret:
 		if b.protected {
@@ -20,7 +17,7 @@ func (b *Builder) terminator(in *ir.Inst) {
 		}
 		b.ret(in)
 		b.end()
-	case ir.Br:
+	case ir.Br, ir.Invoke: // only an ordinary call can throw
 		b.jump(mir.BlockID(succs[0].To))
 	case ir.CondBr:
 		prob := float32(0)
@@ -31,8 +28,19 @@ func (b *Builder) terminator(in *ir.Inst) {
 	case ir.Switch:
 		b.lowerSwitch(in)
 	default:
+		if in.Op == ir.Resume {
+			b.resume(in)
+		}
 		b.out.Blocks[b.block].Cold = true
 		b.end()
+	}
+}
+
+// indexInputs tells each successor where its share of the current block's inputs starts.
+func (b *Builder) indexInputs() {
+	inputs := b.phiInputs(b.irBlock)
+	for i := len(inputs) - 1; i >= 0; i-- {
+		b.blocks[b.f.Insts[inputs[i].phi].Block].first = int32(i)
 	}
 }
 
@@ -48,7 +56,7 @@ func (b *Builder) edge(to mir.BlockID, prob float32) {
 	if b.addEdge(to, prob); int(to) < len(b.blocks) {
 		b.blocks[to].edgesSeen++
 	}
-	if b.out.Blocks[to].Params.Len == 0 {
+	if b.out.Blocks[to].Params.Len == 0 || b.f.Insts[b.f.Blocks[to].Insts.Start].Op != ir.Phi {
 		return
 	}
 	// An edge that closes a cycle comes too late to say anything of the parameters.

@@ -33,6 +33,9 @@ type Target struct {
 	FrameRecord int64 // from the frame pointer to the caller's, which is saved just below the return address
 	ReturnsSRet bool  // a function gives back its sret pointer
 
+	ExceptionRegs [2]mir.Reg // at a landing pad: the exception and its selector
+	EndsCleanups  bool       // exceptions follow ARM's EHABI, under which C++ ends a cleanup with a routine of its own
+
 	PIC           bool
 	GotForExterns bool // even without PIC, a symbol that is not dso_local is reached through the GOT
 	PCRelative    bool // even without PIC, code cannot reach the address 0 that an undefined weak symbol has
@@ -120,6 +123,7 @@ type Builder struct {
 	demoted      bool        // that pointer is not in the IR
 	outgoingSlot int
 	externs      map[string]mir.Ref
+	actions      map[string]int32 // by their records
 
 	split      ir.Value // while a block is scanned: the last instruction, up to the current one, that starts a new DAG
 	protected  bool     // the frame has a canary
@@ -153,6 +157,8 @@ func (b *Builder) Function(f *ir.Func, out *mir.Func, g *dag.Graph, t *Target, s
 	b.exports, b.outgoingSlot, b.callDepth = b.exports[:0], none, 0
 	b.switches.targets = b.switches.targets[:0]
 	clear(b.externs)
+	clear(b.actions)
+	out.MayBeUnwound = b.sig.MayBeUnwound()
 	for i := range f.Blocks {
 		out.NewBlock(int32(i))
 	}
@@ -188,12 +194,17 @@ func (b *Builder) instructions() {
 	b.blocks[b.irBlock].begun = true
 	for i := span.Start; i < span.Start+span.Len-1; i++ {
 		state, in := &b.values[i], &b.f.Insts[i]
-		if state.flags&(dead|sunk) != 0 || in.Op == ir.Phi {
+		if state.flags&(dead|sunk) != 0 || in.Op == ir.Phi || in.Op == ir.LandingPad {
 			continue
 		}
 		b.g.Src, b.pos = i, in.Pos
 		if b.checksCanary(in) {
 			b.checkCanary()
+		}
+		if in.Op == ir.Call && b.f.Insts[i+1].Op == ir.Invoke {
+			b.invoke(ir.Value(i))
+			b.skipBlock()
+			return
 		}
 		if in.Op == ir.Call && b.tailCall(ir.Value(i)) {
 			b.end()

@@ -34,7 +34,8 @@ func (b *Builder) resultRoom(c *callState, size int64) {
 	}
 }
 
-func (b *Builder) call(in *ir.Inst, tail bool) []dag.SDValue {
+// prepareCall pushes a call with the values of its arguments, and returns its node so far.
+func (b *Builder) prepareCall(in *ir.Inst) (*callState, dag.SDNode) {
 	c, args := b.pushCall(), b.f.Args(in)
 	b.describeCall(c, in)
 	if c.demoted {
@@ -52,6 +53,11 @@ func (b *Builder) call(in *ir.Inst, tail bool) []dag.SDValue {
 	if b.f.Calls[in.Imm].Attrs&ir.Cold != 0 {
 		b.out.Blocks[b.block].Cold = true
 	}
+	return c, n
+}
+
+func (b *Builder) call(in *ir.Inst, tail bool) []dag.SDValue {
+	c, n := b.prepareCall(in)
 	if tail {
 		n.Op = dag.TailCall
 	}

@@ -58,6 +58,8 @@ func (b *Builder) query(in *ir.Inst, id ir.Intrinsic) []dag.SDValue {
 		return b.all(b.lanes(args[0]))
 	case ir.ThreadPointer:
 		return b.one(b.threadPointer())
+	case ir.TypeID:
+		return b.one(b.g.Const(b.scalarType(in.Type), b.typeNumber(b.f.Args(in)[0])))
 	case ir.IsConstant:
 		return b.one(g.Const(dag.I1, 0))
 	case ir.ObjectSize: // unknown: the least or the greatest size, as asked

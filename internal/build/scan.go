@@ -39,6 +39,7 @@ type blockState struct {
 	edgesSeen int32
 	begun     bool
 	first     int32 // the first of the current block's inputs that is for this one
+	action    int32 // of a landing pad, once it has one
 	successor int32 // 1 + its place among the successors of a jump table
 }
 
@@ -100,7 +101,7 @@ func (b *Builder) splitsBlock(in *ir.Inst) bool {
 		a := b.describeAtomic(in)
 		return b.needsLoop(&a)
 	}
-	return b.checksCanary(in)
+	return in.Op == ir.Invoke || b.checksCanary(in)
 }
 
 func (b *Builder) eachPhi(visit func(v ir.Value, phi *ir.Inst)) {
@@ -210,6 +211,9 @@ func (b *Builder) scanInstruction(v ir.Value) {
 	in, state := &b.f.Insts[v], &b.values[v]
 	if state.uses == 0 && !hasEffect(in) {
 		state.flags |= dead
+		return
+	}
+	if in.Op == ir.LandingPad {
 		return
 	}
 	args, flags := b.f.Args(in), notAddress

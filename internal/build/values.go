@@ -284,27 +284,38 @@ func (b *Builder) symbol(id ir.GlobalID) dag.SDValue {
 	return b.g.Make(&n)
 }
 
-// makeParams gives each block a parameter for each part of each of its phis that is used.
+// makeParams gives each block a parameter for each part of each of its phis that is used, and then of its landingpad.
 func (b *Builder) makeParams() {
-	b.eachPhi(func(v ir.Value, phi *ir.Inst) {
-		state, params := &b.values[v], &b.out.Blocks[phi.Block].Params
-		if state.uses == 0 {
-			state.flags |= dead
-			return
+	for _, id := range b.flow.RPO() {
+		i := ir.Value(b.f.Blocks[id].Insts.Start)
+		for ; b.f.Insts[i].Op == ir.Phi; i++ {
+			b.makeParam(i)
 		}
-		if params.Len == 0 {
-			params.Start = int32(len(b.out.Regs))
+		if b.f.Insts[i].Op == ir.LandingPad {
+			b.makeParam(i)
 		}
-		state.home, b.pos = int32(len(b.exports)), phi.Pos
-		for _, p := range b.unitsOf(phi.Type) {
-			legal, n := b.partsOf(p.typ)
-			for range n {
-				reg := b.selector.NewReg(legal)
-				b.exports, b.out.Regs = append(b.exports, export{reg: reg}), append(b.out.Regs, reg)
-				params.Len++
-			}
+	}
+}
+
+func (b *Builder) makeParam(v ir.Value) {
+	phi := &b.f.Insts[v]
+	state, params := &b.values[v], &b.out.Blocks[phi.Block].Params
+	if state.uses == 0 {
+		state.flags |= dead
+		return
+	}
+	if params.Len == 0 {
+		params.Start = int32(len(b.out.Regs))
+	}
+	state.home, b.pos = int32(len(b.exports)), phi.Pos
+	for _, p := range b.unitsOf(phi.Type) {
+		legal, n := b.partsOf(p.typ)
+		for range n {
+			reg := b.selector.NewReg(legal)
+			b.exports, b.out.Regs = append(b.exports, export{reg: reg}), append(b.out.Regs, reg)
+			params.Len++
 		}
-	})
+	}
 }
 
 // settlePhis keeps what the edges into the current block showed of its parameters, if all are built.

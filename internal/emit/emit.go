@@ -98,6 +98,7 @@ type Emitter struct {
 	}
 	current *item // in the last pass
 	memo    *memo
+	unwinder
 }
 
 // Function returns the code of f, which is the function at that index in the module's output.
@@ -112,6 +113,7 @@ func (e *Emitter) Function(f *mir.Func, t *Target, s *table.Setting, names *obj.
 	e.labels, e.growth, e.current = append(e.labels[:0], make([]label, len(f.Blocks))...), 0, nil
 	e.pool.reset()
 	e.survey()
+	e.startUnwinding()
 	code := obj.Code{Global: ir.NoGlobal, Align: t.Align, Directives: t.Directives, Thumb: t.Thumb}
 	if f.OptSize {
 		code.Align = t.MinAlign
@@ -120,12 +122,16 @@ func (e *Emitter) Function(f *mir.Func, t *Target, s *table.Setting, names *obj.
 		code.Align = max(code.Align, f.Blocks[b].Align)
 		e.block(b, e.after(i))
 	}
+	if e.frame != nil && e.frame.Handlers != nil {
+		e.endPlainCalls()
+	}
 	if e.flushPool(false); len(e.pool.entries) > 0 {
 		code.Align = max(code.Align, poolAlign)
 	}
 	e.relax()
 	e.merge()
 	e.export(&code)
+	code.Frame = e.finishUnwinding()
 	return code
 }
 
@@ -143,6 +149,9 @@ func (e *Emitter) block(b, next mir.BlockID) {
 		e.addItem(item{kind: padding, align: align}, 1<<align-1)
 	}
 	e.bind(int32(b), e.withText && e.labelled[b])
+	if e.followsState {
+		e.enterState(e.stateAt[b] - 1)
+	}
 	succs, last := f.Succs(b), f.Terminator(b)
 	for id := f.Blocks[b].First; id != 0 && id != last; id = f.Insts[id].Next {
 		e.instruction(id)
@@ -151,7 +160,11 @@ func (e *Emitter) block(b, next mir.BlockID) {
 	case ref != 0:
 		e.tableJump(last, ref, succs)
 	case len(succs) == 2:
-		succs = e.branch(last, succs, next)
+		if f.Insts[last].Is(mir.IsCall) {
+			e.invoke(last, succs[1].To)
+		} else {
+			succs = e.branch(last, succs, next)
+		}
 		fallthrough
 	case len(succs) == 1:
 		if succs[0].To == next {
@@ -196,6 +209,10 @@ func (e *Emitter) instruction(id mir.InstID) {
 		e.fixed(id)
 	} else {
 		e.recall(id)
+	}
+	in := &e.Func.Insts[id]
+	if e.plainCall = e.plainCall || in.Is(mir.IsCall); in.ChangesFrame() && e.followsState {
+		e.enterState(in.State)
 	}
 }
 

@@ -152,6 +152,8 @@ type Inserter struct {
 	Func   *mir.Func
 	Block  mir.BlockID
 	Before mir.InstID // or 0 for the block's end
+
+	inPrologue bool
 }
 
 // Add inserts an instruction that must stay where it is.
@@ -162,14 +164,35 @@ func (at Inserter) Add(op mir.Opcode, operands ...mir.Operand) mir.InstID {
 	return id
 }
 
-// Entry returns the place of the prologue.
-func Entry(f *mir.Func) Inserter { return Inserter{f, 0, f.Blocks[0].First} }
+// Describe says what holds after the instruction last added, given that the call's stack pointer is at cfa.
+// The first so many of Frame.Saves are in the frame then.
+func (at Inserter) Describe(cfa Place, saved int) {
+	f, state := at.Func, mir.FrameState{Base: cfa.Base, Offset: cfa.Offset, Saved: saved}
+	// The entry's own state is never named, since 0 stands for no change.
+	i := 1 + slices.Index(f.Frame.States[1:], state)
+	if i == 0 {
+		i, f.Frame.States = len(f.Frame.States), append(f.Frame.States, state)
+	}
+	last := f.Blocks[at.Block].Last
+	if at.Before != 0 {
+		last = f.Insts[at.Before].Prev
+	}
+	if f.Insts[last].State = uint8(i); at.inPrologue {
+		f.Frame.Body = uint8(i)
+	}
+}
+
+// Entry returns the place of the prologue, ahead of which the call's stack pointer is at cfa.
+func Entry(f *mir.Func, cfa Place) Inserter {
+	f.Frame.States = append(f.Frame.States, mir.FrameState{Base: cfa.Base, Offset: cfa.Offset})
+	return Inserter{Func: f, Before: f.Blocks[0].First, inPrologue: true}
+}
 
 // Exits yields the place of each epilogue, which is before a return or a tail call.
 func Exits(f *mir.Func) func(yield func(Inserter) bool) {
 	return func(yield func(Inserter) bool) {
 		for _, b := range f.Order {
-			if last := f.Blocks[b].Last; f.Insts[last].Is(mir.IsReturn) && !yield(Inserter{f, b, last}) {
+			if last := f.Blocks[b].Last; f.Insts[last].Is(mir.IsReturn) && !yield(Inserter{Func: f, Block: b, Before: last}) {
 				return
 			}
 		}

@@ -67,7 +67,8 @@ const (
 	FCmp   // x, y; Imm is a cond.Float
 	Select // condition, if true, if false
 	Freeze
-	Phi // one value for each incoming edge, then as many BlockIDs: see Func.Incoming
+	LandingPad // for each clause, a pointer to catch or an array that filters; Imm is 1 if it cleans up
+	Phi        // one value for each incoming edge, then as many BlockIDs: see Func.Incoming
 
 	Alloca // the count of elements; Imm is the size of one in bytes; Align
 	Load   // address; Align
@@ -95,6 +96,8 @@ const (
 	Br          // successors: the target
 	CondBr      // condition; successors: if true, if false
 	Switch      // key, then each case's constant; successors: the default, then each case's target
+	Invoke      // successors: for a return, for an exception. The instruction before it is its call
+	Resume      // the exception
 	Unreachable //
 	NumOps
 )
@@ -228,6 +231,18 @@ func (f *Func) Terminator(b BlockID) *Inst {
 	s := f.Blocks[b].Insts
 	return &f.Insts[s.Start+s.Len-1]
 }
+
+// IndexAfterPhis returns the first instruction of b that is no phi.
+func (f *Func) IndexAfterPhis(b BlockID) Value {
+	i := f.Blocks[b].Insts.Start
+	for f.Insts[i].Op == Phi {
+		i++
+	}
+	return Value(i)
+}
+
+// FirstAfterPhis returns the instruction at IndexAfterPhis.
+func (f *Func) FirstAfterPhis(b BlockID) *Inst { return &f.Insts[f.IndexAfterPhis(b)] }
 
 // Global returns the symbol that f defines.
 func (f *Func) Global() *Global { return &f.Module.Globals[f.ID] }

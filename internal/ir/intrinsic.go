@@ -20,6 +20,7 @@ const (
 	PtrMask
 	LoadRelative
 	ThreadPointer
+	TypeID // eh.typeid.for
 
 	MemCpy // also memcpy.inline; destination, source, length
 	MemMove

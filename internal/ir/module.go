@@ -179,6 +179,8 @@ const (
 	ProtectBuffers   // ssp
 	ProtectStrongly  // sspstrong
 	ProtectAlways    // sspreq
+	NoUnwind
+	UnwindTable // uwtable
 
 	StackProtectors = ProtectBuffers | ProtectStrongly | ProtectAlways
 )
@@ -208,4 +210,12 @@ type Signature struct {
 	Features     string // "target-features"
 	BufferSize   int64  // "stack-protector-buffer-size", or DefaultBufferSize
 	Intrinsic    Intrinsic
+
+	HasPersonality bool
+	Personality    GlobalID // or NoGlobal if it is null
+}
+
+// MayBeUnwound reports whether an unwinder must be able to step through the function.
+func (s *Signature) MayBeUnwound() bool {
+	return s.Attrs&(NoUnwind|UnwindTable) != NoUnwind || s.HasPersonality
 }

@@ -13,7 +13,7 @@ var opNames = [NumOps]string{
 	InsertElement: "insertelement", ShuffleVector: "shufflevector", Call: "call", CallIntrinsic: "intrinsic call",
 	CallAsm: "asm", VAArg: "va_arg", Ret: "ret", Br: "br", CondBr: "conditional br", Switch: "switch",
 	Unreachable: "unreachable", AtomicLoad: "atomic load", AtomicStore: "atomic store", AtomicRMW: "atomicrmw",
-	CmpXchg: "cmpxchg", Fence: "fence",
+	CmpXchg: "cmpxchg", Fence: "fence", LandingPad: "landingpad", Invoke: "invoke", Resume: "resume",
 }
 
 // String returns an instruction's keyword, or a description of any other operation.
@@ -23,6 +23,7 @@ var intrinsicNames = [NumIntrinsics]string{
 	NotIntrinsic: "not an intrinsic", Hint: "llvm.donothing", Identity: "llvm.ssa.copy",
 	LifetimeStart: "llvm.lifetime.start", LifetimeEnd: "llvm.lifetime.end", IsConstant: "llvm.is.constant",
 	ObjectSize: "llvm.objectsize", PtrMask: "llvm.ptrmask", LoadRelative: "llvm.load.relative",
+	TypeID:        "llvm.eh.typeid.for",
 	ThreadPointer: "llvm.thread.pointer", MemCpy: "llvm.memcpy",
 	MemMove: "llvm.memmove", MemSet: "llvm.memset", VAStart: "llvm.va_start", VAEnd: "llvm.va_end",
 	VACopy: "llvm.va_copy", StackSave: "llvm.stacksave", StackRestore: "llvm.stackrestore",

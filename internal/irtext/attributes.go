@@ -71,7 +71,7 @@ func (p *Parser) funcAttributes(a *funcAttrs) {
 			p.next()
 		case tFuncAttr:
 			a.flags |= ir.FuncAttrs(p.num)
-			p.next()
+			p.skipAttribute()
 		case tIdleAttr:
 			p.skipAttribute()
 		case tRefusedAttr:

@@ -24,6 +24,7 @@ type Parser struct {
 
 	depth         int     // of nesting; while it is not 0, a value must be a constant
 	definingTypes int     // how many named types are being resolved
+	invoking      bool    // the call just read is that of an invoke
 	pointee       ir.Type // of the last typed pointer
 }
 
@@ -86,7 +87,7 @@ func (p *Parser) reset(body *Body) {
 	f.Blocks, f.Succs, p.locals = flat.Reserve(f.Blocks, n/4), flat.Reserve(f.Succs, n/2), flat.Reserve(p.locals[:0], n)
 	p.names.reset(body.Size + 4*len(f.Global().Sig.Params))
 	p.forwards, p.operands, p.typeStack = p.forwards[:0], p.operands[:0], p.typeStack[:0]
-	p.nextNumber, p.depth = 0, 0
+	p.nextNumber, p.depth, p.invoking = 0, 0, false
 }
 
 func (p *Parser) dropConstants() {
@@ -140,10 +141,16 @@ func (p *Parser) block() {
 		index := len(f.Insts) - 1
 		in := &f.Insts[index]
 		p.instruction(in)
+		if ended = in.Op.IsTerminator(); p.invoking {
+			if in.Op == ir.Invalid {
+				failAt(pos, "a debug intrinsic cannot be invoked")
+			}
+			p.invokeEdges(pos, id)
+			in, ended, p.invoking = &f.Insts[index], true, false
+		}
 		if p.tok == ',' || p.tok == tMetaName {
 			p.instructionAttachments(f.Succs[firstSucc:])
 		}
-		ended = in.Op.IsTerminator()
 		switch {
 		case in.Type != ir.Void:
 			p.define(name, pos, local{in.Type, ir.Value(index)})

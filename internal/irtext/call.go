@@ -93,7 +93,7 @@ func (p *Parser) inlineAsm() ir.Asm {
 	p.next()
 	asm := ir.Asm{SideEffect: p.accept(tSideEffect)}
 	options := p.pos
-	for p.tok == tAlignStack || p.tok == tRefused {
+	for p.tok == tAlignStack || p.tok == tRefused || p.tok == tUnwind {
 		p.next()
 	}
 	plain := options == p.pos

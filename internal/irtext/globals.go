@@ -286,8 +286,10 @@ func (r *reader) functionProperties(g *ir.Global) {
 	for {
 		r.funcAttributes(&attrs)
 		if r.accept(tPersonality) {
-			// It is only used by landing pads, which are refused where they stand.
-			r.initialiser(r.sizedType())
+			g.Sig.HasPersonality, g.Sig.Personality = true, ir.NoGlobal
+			if relocs := r.initialiser(r.sizedType()).Relocs; len(relocs) == 1 {
+				g.Sig.Personality = relocs[0].Target
+			}
 		} else if r.tok == tMetaName && !g.Defined || !r.placement(g) {
 			break // a declaration's attachments come first, so a name here starts named metadata
 		}

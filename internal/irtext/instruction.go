@@ -76,6 +76,14 @@ func (p *Parser) instruction(in *ir.Inst) {
 		in.Align = p.accessAlignment(t)
 	case ir.Call:
 		p.call(in, tail)
+	case ir.Invoke:
+		in.Op = ir.Call
+		p.call(in, ir.NoTail)
+		p.invoking = true
+	case ir.LandingPad:
+		p.landingPad(in)
+	case ir.Resume:
+		p.pushTyped()
 	case ir.Br:
 		p.branch(in)
 	case ir.Phi:

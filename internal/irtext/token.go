@@ -63,7 +63,11 @@ const (
 	tAtomic
 	tAttributes
 	tBytes // the c before a string
+	tCatch
 	tCC
+	tCleanup
+	tFilter
+	tUnwind
 	tCodeModel
 	tComdat
 	tConstant
@@ -170,7 +174,7 @@ func init() {
 		{tSourceFile, "source_filename"}, {tSplat, "splat"}, {tTarget, "target"}, {tTriple, "triple"},
 		{tTypeDef, "type"}, {tUnnamedAddr, "unnamed_addr"}, {tUseListOrder, "uselistorder uselistorder_bb"},
 		{tVariable, "global"}, {tAtomic, "atomic"}, {tSyncScope, "syncscope"},
-		{tThreadLocal, "thread_local"},
+		{tThreadLocal, "thread_local"}, {tCatch, "catch"}, {tCleanup, "cleanup"}, {tFilter, "filter"}, {tUnwind, "unwind"},
 	} {
 		addKeywords(row.value, 0, row.names)
 	}
@@ -210,9 +214,9 @@ func addInstructionWords() {
 		}
 		addKeywords(tPredicate, both, test.String())
 	}
-	addKeywords(tRefused, 0, `invoke landingpad resume catchswitch catchpad catchret cleanuppad cleanupret
+	addKeywords(tRefused, 0, `catchswitch catchpad catchret cleanuppad cleanupret
 		indirectbr blockaddress callbr addrspacecast vscale ptrauth
-		dso_local_equivalent ppc_fp128 x86_amx x86_mmx inteldialect unwind`)
+		dso_local_equivalent ppc_fp128 x86_amx x86_mmx inteldialect`)
 }
 
 func addGlobalWords() {
@@ -240,6 +244,7 @@ func addAttributeWords() {
 	addClass(tFuncAttr, []spelled[ir.FuncAttrs]{
 		{ir.NoReturn, "noreturn"}, {ir.ReturnsTwice, "returns_twice"}, {ir.Cold, "cold"}, {ir.OptSize, "optsize"},
 		{ir.MinSize, "minsize"}, {ir.OptNone, "optnone"}, {ir.NoRedZone, "noredzone"},
+		{ir.NoUnwind, "nounwind"}, {ir.UnwindTable, "uwtable"},
 		{ir.ProtectBuffers, "ssp"}, {ir.ProtectStrongly, "sspstrong"}, {ir.ProtectAlways, "sspreq"},
 	})
 	addKeywords(tIdleAttr, 0, `noundef nonnull dereferenceable dereferenceable_or_null captures nocapture noalias
@@ -248,10 +253,10 @@ func addAttributeWords() {
 		coro_elide_safe coro_only_destroy_when_complete denormal_fpenv disable_sanitizer_instrumentation hot
 		inaccessiblememonly inaccessiblemem_or_argmemonly inlinehint jumptable memory mustprogress nobuiltin
 		nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate noinline nomerge nonlazybind
-		nooutline noprofile norecurse nosanitize_bounds nosanitize_coverage nosync nounwind null_pointer_is_valid
+		nooutline noprofile norecurse nosanitize_bounds nosanitize_coverage nosync null_pointer_is_valid
 		optdebug optforfuzzing sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory
 		sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type
-		skipprofile speculatable strictfp uwtable vscale_range willreturn`)
+		skipprofile speculatable strictfp vscale_range willreturn`)
 	addKeywords(tRefusedAttr, 0, `inalloca preallocated nest swiftself swifterror swiftasync naked
 		safestack shadowcallstack speculative_load_hardening fn_ret_thunk_extern noimplicitfloat presplitcoroutine
 		hybrid_patchable sanitize_memtag`)

@@ -34,7 +34,8 @@ func (v *Verifier) uses(in *ir.Inst, self ir.Value) *ir.Error {
 		switch home := v.f.Insts[arg].Block; {
 		case arg == self:
 			return fault(in.Pos, "only a phi can use its own result")
-		case home == in.Block && arg > self, home != in.Block && home != 0 && !v.graph.Dominates(int32(home), int32(in.Block)):
+		case home == in.Block && arg > self, home != in.Block && home != 0 && !v.graph.Dominates(int32(home), int32(in.Block)),
+			v.isInvoked(arg) && !v.followsReturn(home, in.Block):
 			return fault(in.Pos, "the definition of operand %d does not dominate this use", n+1)
 		}
 	}
@@ -46,6 +47,7 @@ type edgeTally struct {
 	unmatched int32
 	seen      bool
 	value     ir.Value // once seen
+	wayIn     uint8    // what followsReturn has found out about the block's invoke
 }
 
 // phi checks that in has one value for each edge into its block, available on that edge.
@@ -66,10 +68,11 @@ func (v *Verifier) phi(in *ir.Inst) *ir.Error {
 			return fault(in.Pos, "the phi has a value for %s, which is not a predecessor", v.blockName(from))
 		case e.seen && !v.equal(e.value, arg):
 			return fault(in.Pos, "the phi has different values for %s", v.blockName(from))
-		case def.Block != 0 && !v.graph.Dominates(int32(def.Block), int32(from)):
+		case def.Block != 0 && !v.graph.Dominates(int32(def.Block), int32(from)),
+			v.isInvoked(arg) && (from != def.Block || f.Successors(from)[0].To != in.Block) && !v.followsReturn(def.Block, from):
 			return fault(in.Pos, "the definition of the value for %s does not dominate that block", v.blockName(from))
 		}
-		*e = edgeTally{e.unmatched - 1, true, arg}
+		e.unmatched, e.seen, e.value = e.unmatched-1, true, arg
 	}
 	for _, p := range preds {
 		if v.edges[p].unmatched != 0 {

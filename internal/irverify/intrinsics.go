@@ -17,6 +17,7 @@ var signatures = func() (table [ir.NumIntrinsics]string) {
 		"A:A":    {ir.Identity},
 		"t:A":    {ir.IsConstant},
 		"v:p":    {ir.LifetimeStart, ir.LifetimeEnd, ir.VAStart, ir.VAEnd, ir.StackRestore},
+		"i:p":    {ir.TypeID},
 		"v:pp":   {ir.VACopy},
 		"p:":     {ir.StackSave, ir.ThreadPointer},
 		"p:c":    {ir.FrameAddress, ir.ReturnAddress},

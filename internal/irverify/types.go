@@ -29,6 +29,8 @@ func (v *Verifier) types(in *ir.Inst, index int32) *ir.Error {
 	case ir.Br, ir.Phi, ir.Unreachable:
 	case ir.AtomicLoad, ir.AtomicStore, ir.AtomicRMW, ir.CmpXchg, ir.Fence:
 		return v.atomic(in)
+	case ir.LandingPad, ir.Invoke, ir.Resume:
+		return v.exceptions(in)
 	case ir.CallAsm:
 		return v.asm(in)
 	case ir.Switch:

@@ -17,7 +17,7 @@ import (
 type Verifier struct {
 	f     *ir.Func
 	graph cfg.Graph
-	edges []edgeTally // for each block; all zero between phis
+	edges []edgeTally // for each block
 	cases []ir.Value
 
 	tieable []bool // for each output of inline assembly, whether an input may still be tied to it

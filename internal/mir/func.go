@@ -15,6 +15,9 @@ type BlockID int32
 //   - A terminator with a KindCond operand goes to successor 0 if the condition
 //     holds and to successor 1 if not. Inverting the condition swaps them.
 //   - A terminator with a RefTable operand goes to the successor that the table gives.
+//   - A call that is a terminator goes to successor 0 when it returns, and to successor 1 by an
+//     exception. Its last operand is the action for that: see Exceptions. Until registers are
+//     allocated, no other edge leads to either block.
 //
 // No two edges of a block lead to the same block, and terminators define no live register.
 type Block struct {
@@ -88,6 +91,35 @@ type Frame struct {
 	// ReturnsTwice is set if a callee may return twice, as setjmp does. Then no
 	// two virtual registers share a spill slot.
 	ReturnsTwice bool
+
+	// Once the frame is made: where it saves registers, and its states, of which the first is that at the entry.
+	Saves  []Save
+	States []FrameState
+	Body   uint8 // the state after the prologue
+}
+
+// Save is a register that lies at an offset from the stack pointer before the call.
+type Save struct {
+	Reg    Reg
+	Offset int64
+}
+
+// FrameState is what an unwinder must know at an instruction.
+type FrameState struct {
+	Base   Reg   // the stack pointer before the call is Base + Offset
+	Offset int64 //
+	Saved  int   // how many of Frame.Saves hold
+}
+
+// Exceptions is what a personality routine reads to choose a handler.
+type Exceptions struct {
+	HasPads     bool
+	Personality int32 // a global
+
+	Actions []byte  // records; an action is 1 + the place of its first, or 0 to clean up only
+	Types   []int32 // the globals that describe types, or -1 for any type
+	Filters []byte  // lists of the numbers of types, each ended by 0
+	Listed  []int32 // if the lists are to hold types themselves, the one for each 1 in Filters
 }
 
 // Literal is a constant that is loaded from memory.
@@ -103,6 +135,8 @@ type Func struct {
 	Reserved Units // never allocated, and not tracked for liveness
 	OptSize  bool
 
+	MayBeUnwound bool // it needs unwind tables
+
 	// ResultBits is how many low bits of the first result register a caller may read, if at most 16; or else 0.
 	ResultBits uint8
 
@@ -114,11 +148,12 @@ type Func struct {
 	Regs     []Reg
 	Classes  []ClassID // of each virtual register, from FirstVirtual
 
-	Frame    Frame
-	Externs  []string // library functions
-	Literals []Literal
-	Tables   []Span  // jump tables, in Cases
-	Cases    []int32 // indices into the successors of the block that jumps through the table
+	Frame      Frame
+	Exceptions Exceptions
+	Externs    []string // library functions
+	Literals   []Literal
+	Tables     []Span  // jump tables, in Cases
+	Cases      []int32 // indices into the successors of the block that jumps through the table
 }
 
 // Reset empties f for a new function and keeps its storage.
@@ -126,7 +161,7 @@ func (f *Func) Reset(t *Target) {
 	*f = Func{
 		Target: t, Insts: append(f.Insts[:0], Inst{}), Operands: f.Operands[:0], Blocks: f.Blocks[:0],
 		Order: f.Order[:0], Edges: f.Edges[:0], Regs: f.Regs[:0], Classes: f.Classes[:0],
-		Frame: Frame{Slots: f.Frame.Slots[:0]}, Externs: f.Externs[:0], Literals: f.Literals[:0],
+		Frame: Frame{Slots: f.Frame.Slots[:0], Saves: f.Frame.Saves[:0], States: f.Frame.States[:0]}, Externs: f.Externs[:0], Literals: f.Literals[:0],
 		Tables: f.Tables[:0], Cases: f.Cases[:0],
 	}
 }

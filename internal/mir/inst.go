@@ -127,7 +127,7 @@ const (
 	OpNone   Opcode = iota
 	OpCopy          // def, use: both in one bank. After allocation, a third operand's Imm is the ClassID to move
 	OpUndef         // def: any value, but the same one at every use
-	OpEntry         // the parameters, each a DefFixed; the first instruction of the entry block
+	OpEntry         // each a DefFixed, of a register that holds a value from the start of the block
 	OpKeep          // any defs and uses: emits nothing, and stays in order with memory accesses
 	OpSpill         // use, slot address, Imm ClassID
 	OpReload        // def, slot address, Imm ClassID
@@ -169,6 +169,7 @@ type Inst struct {
 	NumOps     uint16
 	Rule       uint16    // 1 + the index of the rule that chose it, or 0
 	Pred       cond.Code // after allocation: it runs only if the flags satisfy this
+	State      uint8     // if not 0, Frame.States[State] holds after it
 	First      int32     // its first operand in Func.Operands
 	Src        int32     // the IR instruction that it came from
 	Block      BlockID
@@ -177,3 +178,6 @@ type Inst struct {
 
 // Is reports whether in has any of the properties p.
 func (in *Inst) Is(p Props) bool { return in.Props&p != 0 }
+
+// ChangesFrame reports whether another FrameState holds after in. One that is predicated is on the way to a return, and does not count.
+func (in *Inst) ChangesFrame() bool { return in.State != 0 && in.Pred == cond.Always }

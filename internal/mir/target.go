@@ -6,7 +6,8 @@ type Units uint64
 // RegInfo describes a physical register.
 type RegInfo struct {
 	Name   string
-	Number uint8 // in encodings
+	Number uint8  // in encodings
+	DWARF  uint16 // in debug information and unwind tables
 	Units  Units
 }
 

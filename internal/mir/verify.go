@@ -76,7 +76,7 @@ func (v *verifier) instruction(in *Inst, haveFlags bool) error {
 	switch {
 	case in.Is(Terminator) && in.Next != 0:
 		return errors.New("a terminator inside a block")
-	case in.Op == OpEntry && (in.Block != 0 || v.ssa && in.Prev != 0):
+	case in.Op == OpEntry && in.Block == 0 && v.ssa && in.Prev != 0:
 		return errors.New("not the function's first instruction")
 	case (in.Is(ReadsFlags) || in.Pred != 0) && !haveFlags:
 		return errors.New("reads flags that its block has not set")

@@ -68,7 +68,7 @@ func (p *brancher) skipEmptyBlocks() {
 }
 
 func (p *brancher) skipFrom(b mir.BlockID) {
-	if p.wouldLoseTable(b) {
+	if p.mustKeepEdges(b) {
 		return
 	}
 	edges, changed := p.f.Succs(b), false
@@ -83,11 +83,14 @@ func (p *brancher) skipFrom(b mir.BlockID) {
 	}
 }
 
-// wouldLoseTable reports whether b jumps through a table whose ways all meet again
-// at once. Such a jump stays, since other instructions may name its table.
-func (p *brancher) wouldLoseTable(b mir.BlockID) bool {
+// mustKeepEdges reports whether the ways out of b all meet again at once, but its terminator has to
+// stay: a call does, and so does a jump through a table, which other instructions may name.
+func (p *brancher) mustKeepEdges(b mir.BlockID) bool {
 	edges := p.f.Succs(b)
-	if _, ok := tableOf(p.f, b); !ok || len(edges) == 0 {
+	if len(edges) < 2 {
+		return false
+	}
+	if _, isTable := tableOf(p.f, b); !isTable && !p.f.Insts[p.f.Terminator(b)].Is(mir.IsCall) {
 		return false
 	}
 	first := p.destination(edges[0].To)

@@ -11,7 +11,7 @@ import (
 // WriteAssembly returns what WriteELF does as text, for GNU as and llvm-mc. Input
 // that no object can hold, or that has names no assembler can read, gives an *ir.Error.
 func WriteAssembly(m *ir.Module, names *Names, machine *Machine, o Options, code []Code) ([]byte, error) {
-	l, err := newLayout(m, names, machine, o, code)
+	l, err := newLayout(m, names, machine, o, code, true)
 	if err != nil {
 		return nil, err
 	}
@@ -184,7 +184,9 @@ func (w *assemblyWriter) item(s *section, it item) {
 	at := place{s, it.offset}
 	switch it.kind {
 	case functionItem:
-		w.function(&w.code[it.index])
+		w.function(it.index)
+	case fragmentItem:
+		w.out = append(w.out, w.fragments[it.index].data...)
 	case tablesItem:
 		w.out = append(w.out, w.code[it.index].TablesText...)
 		w.endLine()
@@ -199,7 +201,8 @@ func (w *assemblyWriter) item(s *section, it item) {
 	}
 }
 
-func (w *assemblyWriter) function(c *Code) {
+func (w *assemblyWriter) function(index int32) {
+	c := &w.code[index]
 	if c.Global == ir.NoGlobal {
 		w.name = w.names.AppendExtern(w.name[:0], c.Name)
 	} else {
@@ -211,9 +214,12 @@ func (w *assemblyWriter) function(c *Code) {
 	if c.Thumb {
 		w.put("\t.thumb_func\n")
 	}
-	w.out = append(append(append(w.out, w.name...), ":\n"...), c.Text...)
+	w.out = append(append(w.out, w.name...), ":\n"...)
+	w.beginFrame(index)
+	w.out = append(w.out, c.Text...)
 	w.endLine()
 	w.functionSize(w.name)
+	w.endFrame(index)
 	if c.Global != ir.NoGlobal {
 		w.otherNames(c.Global, c)
 	}

@@ -18,6 +18,8 @@ type Machine struct {
 	// The relocation types for data: an address in 4 or 8 bytes, and one less the field's own. 0 if there is none.
 	Abs32, Abs64, Rel32, Rel64 uint32
 
+	Unwinding
+
 	Nop        []byte // pads code
 	TypePrefix byte   // before "function" and "progbits": '@', or '%' where that starts a comment
 
@@ -87,6 +89,8 @@ type Code struct {
 	Bytes  []byte
 	Relocs []Reloc
 	Marks  []Mark
+
+	Frame *Frame // or nil if it is never unwound
 
 	// Jump tables that stand apart from the code, in read-only data, aligned to a pointer.
 	Tables      []byte

@@ -10,7 +10,7 @@ import (
 // WriteELF returns a relocatable object with the module's variables and the
 // functions in code. Input that no object can hold gives an *ir.Error.
 func WriteELF(m *ir.Module, names *Names, machine *Machine, o Options, code []Code) ([]byte, error) {
-	l, err := newLayout(m, names, machine, o, code)
+	l, err := newLayout(m, names, machine, o, code, false)
 	if err != nil {
 		return nil, err
 	}
@@ -126,6 +126,9 @@ func (w *elfWriter) planSection(s *section, inGroup elf.SectionFlag) {
 		name: w.addString(s.name), kind: s.kind, flags: s.flags | inGroup,
 		size: s.size, align: 1 << s.align, entrySize: int64(s.entrySize),
 	})
+	if s.link != nil {
+		w.headers[w.indexOf[s.index]].link = w.indexOf[s.link.index]
+	}
 	if count > 0 {
 		relocs.flags, relocs.link, relocs.info = elf.SHF_INFO_LINK|inGroup, symbolsIndex, w.indexOf[s.index]
 		relocs.size, relocs.align = count*relocs.entrySize, int64(w.word)
@@ -300,6 +303,8 @@ func (w *elfWriter) writeContents(s *section) {
 			copy(out, w.code[it.index].Bytes)
 		case tablesItem:
 			copy(out, w.code[it.index].Tables)
+		case fragmentItem:
+			copy(out, w.fragments[it.index].data)
 		case literalItem:
 			w.literals[it.index].appendBytes(out[:0])
 		case variableItem:

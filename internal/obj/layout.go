@@ -22,6 +22,7 @@ type layout struct {
 	machine *Machine
 	options Options
 	code    []Code
+	asText  bool
 
 	sections []*section
 	byKey    map[sectionKey]*section
@@ -35,6 +36,10 @@ type layout struct {
 	literals  []pooledLiteral
 	pool      map[Literal]int32 // index in literals
 	routines  map[string]int32  // index in code of each support routine
+
+	fragments []*fragment
+	pointers  map[ir.GlobalID]place // see pointerTo
+	indexed   map[*section]bool     // the sections that have an index of ARM's
 
 	retained map[ir.GlobalID]bool
 	aliases  map[ir.GlobalID][]alias // of each function and variable
@@ -78,6 +83,7 @@ const (
 	variableItem                 // index is a GlobalID
 	literalItem                  // index is into layout.literals
 	structorItem                 // index is into layout.structors
+	fragmentItem                 // index is into layout.fragments
 )
 
 type pooledLiteral struct {
@@ -85,9 +91,10 @@ type pooledLiteral struct {
 	place
 }
 
-func newLayout(m *ir.Module, names *Names, machine *Machine, o Options, code []Code) (*layout, error) {
+func newLayout(m *ir.Module, names *Names, machine *Machine, o Options, code []Code, asText bool) (*layout, error) {
 	l := &layout{
-		module: m, names: names, machine: machine, options: o, code: code,
+		module: m, names: names, machine: machine, options: o, code: code, asText: asText,
+		pointers:  map[ir.GlobalID]place{},
 		byKey:     map[sectionKey]*section{},
 		named:     map[[2]string]bool{},
 		globals:   make([]place, len(m.Globals)),
@@ -105,6 +112,7 @@ func newLayout(m *ir.Module, names *Names, machine *Machine, o Options, code []C
 	for id := range m.Globals {
 		l.placeGlobal(ir.GlobalID(id))
 	}
+	l.placeUnwindTables()
 	for base, aliases := range l.aliases {
 		for _, a := range aliases {
 			l.globals[a.id] = place{l.globals[base].section, l.globals[base].offset + a.offset}

@@ -2,7 +2,7 @@ package obj
 
 import (
 	"debug/elf"
-	"slices"
+	"sort"
 )
 
 // relaxes reports whether the machine's linkers may delete instructions. They then
@@ -11,9 +11,27 @@ func (m *Machine) relaxes() bool { return m.ELF == elf.EM_RISCV }
 
 // mayShrink reports whether the linker may delete some of c.
 func (m *Machine) mayShrink(c *Code) bool {
-	return m.relaxes() && slices.ContainsFunc(c.Relocs, func(r Reloc) bool {
-		return r.Type == uint32(elf.R_RISCV_RELAX) || r.Type == alignReloc
-	})
+	return m.mayShrinkBetween(c, 0, uint32(len(c.Bytes)))
+}
+
+// mayShrinkBetween reports whether it may delete some between two offsets.
+func (m *Machine) mayShrinkBetween(c *Code, from, to uint32) bool {
+	if !m.relaxes() {
+		return false
+	}
+	i := sort.Search(len(c.Relocs), func(i int) bool { return c.Relocs[i].Offset >= from })
+	for ; i < len(c.Relocs) && c.Relocs[i].Offset < to; i++ {
+		if kind := c.Relocs[i].Type; kind == uint32(elf.R_RISCV_RELAX) || kind == alignReloc {
+			return true
+		}
+	}
+	return false
+}
+
+// advanceRelocs are the pairs that make a distance of 6, 8, 16 and 32 bits, for call-frame instructions.
+var advanceRelocs = [...][2]elf.R_RISCV{
+	{elf.R_RISCV_SET6, elf.R_RISCV_SUB6}, {elf.R_RISCV_SET8, elf.R_RISCV_SUB8},
+	{elf.R_RISCV_SET16, elf.R_RISCV_SUB16}, {elf.R_RISCV_SET32, elf.R_RISCV_SUB32},
 }
 
 // alignReloc marks padding of which the linker keeps just enough.

@@ -34,6 +34,9 @@ func gatherRelocations(t *symbolTable) [][]relocation {
 	for i := range t.module.Globals {
 		count += len(t.module.Globals[i].Init.Relocs)
 	}
+	for _, f := range t.fragments {
+		count += len(f.relocs)
+	}
 	r := relocator{symbolTable: t, all: make([]relocation, 0, count), labels: map[place]symbolRef{}}
 	bySection := make([][]relocation, len(t.sections))
 	for i, s := range t.sections {
@@ -63,6 +66,8 @@ func (r *relocator) gather(s *section) {
 			for _, m := range r.code[it.index].Marks {
 				mark(m.Name, it.offset+int64(m.Offset))
 			}
+		case fragmentItem:
+			r.addFragment(r.fragments[it.index], at)
 		case tablesItem:
 			r.addCode(it.index, r.code[it.index].TableRelocs, at)
 		case variableItem:

@@ -15,7 +15,8 @@ type sectionKey struct {
 	group     string // the signature of its comdat group, or ""
 	kind      elf.SectionType
 	flags     elf.SectionFlag
-	entrySize uint8 // of a mergeable section
+	link      *section // that it describes, with SHF_LINK_ORDER
+	entrySize uint8    // of a mergeable section
 }
 
 const (

@@ -306,6 +306,9 @@ func (a *Allocator) scanDef(in *mir.Inst, id mir.InstID, i int, block int32) {
 	operand, at, freq := in.First+int32(i), a.here(), a.blocks[block].freq
 	op := &a.f.Operands[operand]
 	if op.Role == mir.DefFixed {
+		for p := a.blocks[block].start; p <= at && in.Op == mir.OpEntry; p++ {
+			a.reserve(a.unitsOf[op.With], p)
+		}
 		a.reserve(a.unitsOf[op.With], at+1)
 		a.used |= a.unitsOf[op.With]
 		if op.Reg.IsVirtual() {

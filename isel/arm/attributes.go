@@ -126,7 +126,8 @@ func objectMachine(on map[string]bool, hardFloat, pic bool) obj.Machine {
 	section := append(binary.LittleEndian.AppendUint32([]byte{'A'}, uint32(4+len(vendor)+len(file))), vendor...)
 	return obj.Machine{
 		ELF: elf.EM_ARM, Flags: flagEABI5, PointerSize: 4, Nop: []byte(padding), TypePrefix: '%',
-		Abs32: uint32(elf.R_ARM_ABS32), Rel32: uint32(elf.R_ARM_REL32),
+		Unwinding: obj.Unwinding{StackPointer: uint16(sp - r0), ReturnAddress: uint16(lr - r0), EHABI: true},
+		Abs32:     uint32(elf.R_ARM_ABS32), Rel32: uint32(elf.R_ARM_REL32),
 		Preamble: preamble, Attributes: append(section, file...), AttributesName: ".ARM.attributes", AttributesType: sectionAttributes,
 	}
 }

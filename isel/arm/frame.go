@@ -103,7 +103,7 @@ func (t frames) Finish(f *mir.Func, p *frame.Plan) {
 	if len(f.Frame.Slots) > 0 {
 		t.bringInReach(f, p, mir.Units(s.core))
 	}
-	t.prologue(frame.Entry(f), p, s)
+	t.prologue(frame.Entry(f, frame.Place{Base: sp}), p, s)
 	for exit := range frame.Exits(f) {
 		t.epilogue(exit, p, s)
 	}
@@ -111,24 +111,54 @@ func (t frames) Finish(f *mir.Func, p *frame.Plan) {
 
 func (t frames) prologue(at frame.Inserter, p *frame.Plan, s saves) {
 	f := &at.Func.Frame
+	cfa := frame.Place{Base: sp, Offset: f.Pushed}
 	if f.Pushed != 0 {
 		at.Add(opPUSH, mir.ImmOf(0xf0>>(f.Pushed/4)&0xf))
+		at.Describe(cfa, 0)
 	}
-	if s.core != 0 {
-		at.Add(opPUSH, mir.ImmOf(s.core))
+	depth := f.Pushed
+	push := func(op mir.Opcode, list int64, first mir.Reg, size int64) {
+		if list == 0 {
+			return
+		}
+		for i := bits.Len64(uint64(list)) - 1; i >= 0; i-- {
+			if list>>i&1 != 0 {
+				depth += size
+				f.Saves = append(f.Saves, mir.Save{Reg: first + mir.Reg(i), Offset: -depth})
+			}
+		}
+		if at.Add(op, mir.ImmOf(list)); cfa.Base == sp {
+			cfa.Offset = depth
+		}
+		at.Describe(cfa, len(f.Saves))
 	}
-	if f.FramePointer {
-		t.addConstant(at, t.pointer, sp, saves{core: s.core}.below(t.pointer))
+	if push(opPUSH, s.core, r0, 4); f.FramePointer {
+		below := saves{core: s.core}.below(t.pointer)
+		t.addConstant(at, t.pointer, sp, below)
+		cfa = frame.Place{Base: t.pointer, Offset: depth - below}
+		at.Describe(cfa, len(f.Saves))
 	}
-	if s.doubles != 0 {
-		at.Add(opVPUSH, mir.ImmOf(s.doubles))
-	}
-	t.addConstant(at, sp, sp, -p.Adjust)
+	push(opVPUSH, s.doubles, d0, 8)
+	t.moveStack(at, cfa, -p.Adjust)
 	if f.Realign != 0 {
 		temporary := t.inPlaceOfSP(r4)
 		t.addConstant(at, temporary, sp, 0)
 		at.Add(opBFC, mir.DefOf(temporary), mir.UseOf(temporary), mir.ImmOf(0), mir.ImmOf(int64(f.Realign)))
 		t.addConstant(at, sp, temporary, 0)
+	}
+}
+
+// moveStack adds to the stack pointer, and describes each step unless the frame pointer gives the CFA.
+func (t frames) moveStack(at frame.Inserter, cfa frame.Place, k int64) {
+	for k != 0 {
+		step := t.stepOf(max(k, -k))
+		if k < 0 {
+			step = -step
+		}
+		t.addConstant(at, sp, sp, step)
+		if k, cfa.Offset = k-step, cfa.Offset-step; cfa.Base == sp {
+			at.Describe(cfa, len(at.Func.Frame.Saves))
+		}
 	}
 }
 
@@ -150,10 +180,12 @@ func (t frames) epilogue(at frame.Inserter, p *frame.Plan, s saves) {
 		}
 		t.addConstant(at, sp, from, 0)
 	} else {
-		t.addConstant(at, sp, sp, p.Adjust)
+		body := f.Frame.States[f.Frame.Body]
+		t.moveStack(at, frame.Place{Base: body.Base, Offset: body.Offset}, p.Adjust)
 	}
 	if s.doubles != 0 {
 		at.Add(opVPOP, mir.ImmOf(s.doubles))
+		at.Describe(frame.Place{Base: sp, Offset: f.Frame.Pushed + listSize(s.core, 4)}, bits.OnesCount64(uint64(s.core)))
 	}
 	switch exit := &f.Insts[at.Before]; {
 	case s.core == 0:
@@ -164,6 +196,9 @@ func (t frames) epilogue(at frame.Inserter, p *frame.Plan, s saves) {
 		f.Operands, exit.NumOps = append(f.Operands, passed...), exit.NumOps+uint16(len(passed))
 	default:
 		at.Add(opPOP, mir.ImmOf(s.core))
+		at.Describe(frame.Place{Base: sp, Offset: f.Frame.Pushed}, 0)
 	}
-	t.addConstant(at, sp, sp, f.Frame.Pushed)
+	if t.addConstant(at, sp, sp, f.Frame.Pushed); f.Frame.Pushed != 0 {
+		at.Describe(frame.Place{Base: sp}, 0)
+	}
 }

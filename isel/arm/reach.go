@@ -23,12 +23,7 @@ func (s instructionSet) addConstant(at frame.Inserter, d, base mir.Reg, k int64)
 		op, sign, k = opSUB, -1, -k
 	}
 	for ; k != 0; base = d {
-		step := k & (0xff << (bits.TrailingZeros64(uint64(k)) &^ 1))
-		if s.thumb && !s.isImmediate(k) && k&0xfff != 0 {
-			step = k & 0xfff
-		} else if s.thumb && s.isImmediate(k) {
-			step = k
-		}
+		step := s.stepOf(k)
 		switch {
 		case !s.thumb:
 			at.Add(op, mir.DefOf(d), mir.UseOf(base), mir.ImmOf(int64(int32(step))))
@@ -39,6 +34,17 @@ func (s instructionSet) addConstant(at frame.Inserter, d, base mir.Reg, k int64)
 		}
 		k -= step
 	}
+}
+
+// stepOf returns a part of a positive constant that one instruction can add.
+func (s instructionSet) stepOf(k int64) int64 {
+	switch {
+	case s.thumb && s.isImmediate(k):
+		return k
+	case s.thumb && k&0xfff != 0:
+		return k & 0xfff
+	}
+	return k & (0xff << (bits.TrailingZeros64(uint64(k)) &^ 1))
 }
 
 func (s instructionSet) isImmediate(k int64) bool {

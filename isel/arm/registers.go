@@ -45,9 +45,11 @@ var registers = func() (all [numRegs]mir.RegInfo) {
 	for _, bank := range []struct {
 		letter     string
 		first, end mir.Reg
-	}{{"r", r0, s0}, {"s", s0, d0}, {"d", d0, numRegs}} {
+		dwarf      uint16
+	}{{"r", r0, s0, 0}, {"s", s0, d0, 64}, {"d", d0, numRegs, 256}} {
 		for r := bank.first; r < bank.end; r++ {
 			all[r] = mir.RegInfo{Name: bank.letter + strconv.Itoa(int(r-bank.first)), Number: uint8(r - bank.first), Units: unit(r)}
+			all[r].DWARF = bank.dwarf + uint16(r-bank.first)
 		}
 	}
 	all[sp].Name, all[lr].Name, all[pc].Name = "sp", "lr", "pc"

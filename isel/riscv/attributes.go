@@ -41,7 +41,8 @@ func (m *model) describeObject(on map[string]bool) obj.Machine {
 	}
 	machine := obj.Machine{
 		ELF: elf.EM_RISCV, Flags: uint32(m.abiFloat/4) << flagFloatShift, PointerSize: int(m.wordSize), Rela: true,
-		Abs32: uint32(elf.R_RISCV_32), Rel32: uint32(elf.R_RISCV_32_PCREL), Nop: []byte(nop), TypePrefix: '@',
+		Unwinding: obj.Unwinding{StackPointer: uint16(sp - zero), ReturnAddress: uint16(ra - zero)},
+		Abs32:     uint32(elf.R_RISCV_32), Rel32: uint32(elf.R_RISCV_32_PCREL), Nop: []byte(nop), TypePrefix: '@',
 		Preamble:   fmt.Sprintf("\t.attribute\t%d, %d\n\t.attribute\t%d, %q\n%s", tagStackAlign, 1<<stackAlign, tagArch, arch, options(on)),
 		Attributes: attributes(arch), AttributesName: ".riscv.attributes", AttributesType: elf.SHT_LOPROC + 3,
 	}

@@ -117,7 +117,7 @@ func (fr frames) Move(_ *mir.Func, in *mir.Inst, class mir.ClassID) {
 
 func (fr frames) Finish(f *mir.Func, p *frame.Plan) {
 	step := fr.firstStep(f, p)
-	fr.prologue(frame.Entry(f), p, step)
+	fr.prologue(frame.Entry(f, frame.Place{Base: sp}), p, step)
 	for exit := range frame.Exits(f) {
 		fr.epilogue(exit, p, step)
 	}
@@ -132,18 +132,27 @@ func (fr frames) point(at frame.Inserter, r, base mir.Reg, offset int64) {
 
 func (fr frames) prologue(at frame.Inserter, p *frame.Plan, step int64) {
 	f := at.Func
-	fr.point(at, sp, sp, -step)
+	if fr.point(at, sp, sp, -step); step != 0 {
+		at.Describe(frame.Place{Base: sp, Offset: step}, 0)
+	}
 	fr.eachSaved(f, p, func(r mir.Reg, class mir.ClassID, offset int64) {
 		at.Add(fr.moves(class).store, mir.UseOf(r), mir.AddressOf(sp, step+offset))
+		f.Frame.Saves = append(f.Frame.Saves, mir.Save{Reg: r, Offset: offset})
 	})
+	if len(p.Saved) > 0 {
+		at.Describe(frame.Place{Base: sp, Offset: step}, len(p.Saved))
+	}
 	if f.Frame.FramePointer {
 		fr.point(at, s0, sp, step-fr.variadicSize(f))
+		at.Describe(frame.Place{Base: s0, Offset: fr.variadicSize(f)}, len(p.Saved))
 	}
 	for offset := -f.Frame.Pushed; offset < 0; offset += fr.wordSize {
 		r := a0 + mir.Reg(argumentRegs+offset/fr.wordSize)
 		at.Add(fr.moves(classGr32).store, mir.UseOf(r), mir.AddressOf(sp, step+offset))
 	}
-	fr.point(at, sp, sp, -p.Adjust)
+	if fr.point(at, sp, sp, -p.Adjust); p.Adjust != 0 && !f.Frame.FramePointer {
+		at.Describe(frame.Place{Base: sp, Offset: step + p.Adjust}, len(p.Saved))
+	}
 	if f.Frame.Realign != 0 {
 		at.Add(byWord(fr.processor, opAND32, opAND64), mir.DefOf(sp), mir.UseOf(sp), mir.ImmOf(-1<<f.Frame.Realign))
 	}
@@ -153,11 +162,16 @@ func (fr frames) epilogue(at frame.Inserter, p *frame.Plan, step int64) {
 	f := at.Func
 	if f.Frame.Dynamic || f.Frame.Realign != 0 {
 		fr.point(at, sp, s0, fr.variadicSize(f)-step)
-	} else {
+	} else if p.Adjust != 0 {
 		fr.point(at, sp, sp, p.Adjust)
+		at.Describe(frame.Place{Base: sp, Offset: step}, len(p.Saved))
 	}
 	fr.eachSaved(f, p, func(r mir.Reg, class mir.ClassID, offset int64) {
-		at.Add(fr.moves(class).load, mir.DefOf(r), mir.AddressOf(sp, step+offset))
+		if at.Add(fr.moves(class).load, mir.DefOf(r), mir.AddressOf(sp, step+offset)); r == s0 && f.Frame.FramePointer {
+			at.Describe(frame.Place{Base: sp, Offset: step}, len(p.Saved))
+		}
 	})
-	fr.point(at, sp, sp, step)
+	if fr.point(at, sp, sp, step); step != 0 {
+		at.Describe(frame.Place{Base: sp}, 0)
+	}
 }

@@ -56,7 +56,7 @@ func number(r mir.Reg) uint32 { return uint32(max(r, zero)-zero) % 32 }
 func (p *processor) registerFile() mir.RegFile {
 	file := mir.RegFile{Regs: make([]mir.RegInfo, numRegs)}
 	for r := zero; r < numRegs; r++ {
-		file.Regs[r] = mir.RegInfo{Name: registerNames[r], Number: uint8(number(r)), Units: unit(r)}
+		file.Regs[r] = mir.RegInfo{Name: registerNames[r], Number: uint8(number(r)), DWARF: uint16(r - zero), Units: unit(r)}
 	}
 	clobbered, floats := slices.Concat(temporaryInts, temporaryFloats, []mir.Reg{ra}), slices.Concat(temporaryFloats, savedFloats)
 	if p.abiFloat == 0 {

@@ -62,7 +62,7 @@ func (frames) Move(_ *mir.Func, in *mir.Inst, class mir.ClassID) {
 
 func (frames) Finish(f *mir.Func, p *frame.Plan) {
 	polish(f)
-	prologue(frame.Entry(f), p)
+	prologue(frame.Entry(f, frame.Place{Base: rsp, Offset: 8}), p)
 	for exit := range frame.Exits(f) {
 		epilogue(exit, p)
 	}
@@ -74,17 +74,33 @@ func moveStackPointer(at frame.Inserter, op mir.Opcode, k int64) {
 
 func prologue(at frame.Inserter, p *frame.Plan) {
 	f := &at.Func.Frame
+	depth, cfa := int64(8), frame.Place{Base: rsp}
+	moved := func(size int64) {
+		if depth += size; cfa.Base == rsp {
+			cfa.Offset = depth
+		}
+		at.Describe(cfa, len(f.Saves))
+	}
+	save := func(r mir.Reg) {
+		at.Add(opPUSH, mir.UseOf(r))
+		f.Saves = append(f.Saves, mir.Save{Reg: r, Offset: -depth - 8})
+		moved(8)
+	}
 	if f.FramePointer {
-		at.Add(opPUSH, mir.UseOf(rbp))
+		save(rbp)
 		at.Add(opMOV64, mir.DefOf(rbp), mir.UseOf(rsp))
+		cfa.Base = rbp
+		moved(0)
 	}
 	for _, r := range p.Saved {
-		at.Add(opPUSH, mir.UseOf(r))
+		save(r)
 	}
 	if p.Adjust == 8 {
 		at.Add(opPUSH, mir.UseOf(rax))
+		moved(8)
 	} else if p.Adjust != 0 {
 		moveStackPointer(at, opSUB64, p.Adjust)
+		moved(p.Adjust)
 	}
 	if f.Realign != 0 {
 		moveStackPointer(at, opAND64, -1<<f.Realign)
@@ -111,10 +127,20 @@ func epilogue(at frame.Inserter, p *frame.Plan) {
 	case p.Adjust != 0:
 		moveStackPointer(at, opADD64, p.Adjust)
 	}
-	for _, r := range slices.Backward(p.Saved) {
-		at.Add(opPOP, mir.DefOf(r))
+	// What has been popped stays readable in the red zone, so its place need not be withdrawn.
+	left := func(registers int) {
+		at.Describe(frame.Place{Base: rsp, Offset: 8 + 8*int64(registers)}, len(f.Saves))
+	}
+	if p.Adjust != 0 && !f.FramePointer {
+		left(len(p.Saved))
+	}
+	for i, r := range slices.Backward(p.Saved) {
+		if at.Add(opPOP, mir.DefOf(r)); !f.FramePointer {
+			left(i)
+		}
 	}
 	if f.FramePointer {
 		at.Add(opPOP, mir.DefOf(rbp))
+		left(0)
 	}
 }

@@ -54,7 +54,7 @@ func registerFile(avx bool) mir.RegFile {
 	file := mir.RegFile{Regs: make([]mir.RegInfo, numRegs)}
 	var floats []mir.Reg
 	for r := rax; r < numRegs; r++ {
-		file.Regs[r] = mir.RegInfo{Name: registerNames[r][modifierQ], Number: uint8(r-rax) % 16, Units: unit(r)}
+		file.Regs[r] = mir.RegInfo{Name: registerNames[r][modifierQ], Number: uint8(r-rax) % 16, DWARF: dwarfNumber(r), Units: unit(r)}
 		if file.CallClobbers |= unit(r); r >= xmm0 {
 			floats = append(floats, r)
 		}
@@ -77,4 +77,17 @@ func registerFile(avx bool) mir.RegFile {
 		file.Classes[classVr256].Size = 0
 	}
 	return file
+}
+
+// returnAddress is DWARF's column for it, between the general registers and XMM0.
+const returnAddress = 16
+
+func dwarfNumber(r mir.Reg) uint16 {
+	switch {
+	case r < r8:
+		return [...]uint16{rax: 0, rdx: 1, rcx: 2, rbx: 3, rsi: 4, rdi: 5, rbp: 6, rsp: 7}[r]
+	case r < xmm0:
+		return uint16(8 + r - r8)
+	}
+	return returnAddress + 1 + uint16(r-xmm0)
 }

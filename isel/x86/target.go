@@ -42,7 +42,8 @@ func New(c isel.Config) (*isel.Family, error) {
 		Layout: ir.Layout{PointerSize: 8, MaxIntAlign: 16, FP128Align: 16},
 		Object: obj.Machine{
 			ELF: elf.EM_X86_64, PointerSize: 8, Rela: true, Nop: []byte{0x90}, TypePrefix: '@',
-			Abs32: uint32(elf.R_X86_64_32), Abs64: uint32(elf.R_X86_64_64),
+			Unwinding: obj.Unwinding{StackPointer: dwarfNumber(rsp), ReturnAddress: returnAddress, CallPushes: 8},
+			Abs32:     uint32(elf.R_X86_64_32), Abs64: uint32(elf.R_X86_64_64),
 			Rel32: uint32(elf.R_X86_64_PC32), Rel64: uint32(elf.R_X86_64_PC64),
 		},
 		NewTarget: func(sig *ir.Signature) (*isel.Target, error) {
@@ -67,6 +68,7 @@ func newTarget(on map[string]bool, hardFloat, pic bool) *isel.Target {
 		Build: build.Target{
 			Word: dag.I64, Legal: dag.SetI64, Convention: systemV{hardFloat},
 			StackAlign: 4, VAListSize: 24, ReturnsSRet: true, PIC: pic, GotForExterns: true,
+			ExceptionRegs:  [2]mir.Reg{rax, rdx},
 			MaxInlineMoves: 8, Unaligned: true, FoldsAddress: foldsAddress, TableOperand: build.AbsoluteEntry,
 		},
 		Frame: frames{},
