@@ -16,7 +16,6 @@ const module = "github.com/llc-go/llc-go"
 // of the pipeline share a layer wherever they can, so that none imports another.
 var layers = []string{
 	"internal/flat",
-	"internal/flat",
 	"internal/cond internal/cfg internal/ir",
 	"internal/mir internal/irtext internal/irverify internal/obj",
 	"dag internal/sched internal/mopt internal/regalloc",

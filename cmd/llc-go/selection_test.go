@@ -23,7 +23,7 @@ var (
 	flagsLine = regexp.MustCompile(`(?m)^flags:(.*)$`)
 
 	// boilerplate is the directives that only the view "file" keeps.
-	boilerplate = regexp.MustCompile(`(?m)^(\t\.(file|text|globl|type|size|p2align|syntax|arch\w*|fpu|cpu|arm|thumb|thumb_func|eabi_attribute|attribute|section\t"?\.note)\b.*)?\n`)
+	boilerplate = regexp.MustCompile(`(?m)^(\t\.(file|text|globl|type|size|p2align|syntax|arch\w*|fpu|cpu|arm|thumb|thumb_func|eabi_attribute|attribute|cfi_\w+|fnstart|fnend|cantunwind|v?save|pad|setfp|section\t"?\.note)\b.*)?\n`)
 )
 
 // TestSelection runs the archives that docs/testing.md describes.

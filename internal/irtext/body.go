@@ -276,8 +276,8 @@ func (p *Parser) pushNext() ir.Type {
 func (p *Parser) popOperands(mark int) ir.Span {
 	all := p.f.Operands
 	first := len(all)
-	for _, v := range p.operands[mark:] { // most lists are too short to pay for a call of memmove
-		all = append(all, v)
+	for i := mark; i < len(p.operands); i++ { // most lists are too short to pay for a call of memmove
+		all = append(all, p.operands[i])
 	}
 	p.f.Operands, p.operands = all, p.operands[:mark]
 	return span(first, len(all))

@@ -11,10 +11,11 @@ import (
 // ARM's exception-handling ABI describes only the frame after the prologue. An index has an entry for each
 // function of a section, with instructions that undo the prologue, or with the place of longer ones.
 
+const indexSectionType elf.SectionType = 0x70000001
+
 const (
-	indexSectionType elf.SectionType = 0x70000001
-	cannotUnwind                     = 1
-	firstDouble                      = 256 // DWARF's number for D0
+	cannotUnwind = 1
+	firstDouble  = 256 // DWARF's number for D0
 )
 
 // push is one step of a prologue: it skips some bytes of the stack, and saves registers below those.

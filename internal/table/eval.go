@@ -168,7 +168,8 @@ func (e *Env) value(t *Term) int64 {
 func (e *Env) compute(t *Term) int64 {
 	if t.Kind == Number {
 		return t.Value
-	} else if t.Kind == Directive {
+	}
+	if t.Kind == Directive {
 		return e.direct(t)
 	}
 	f, first := Func(t.Code), t.Args.Start
