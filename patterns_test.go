@@ -35,6 +35,7 @@ func TestUserRules(t *testing.T) {
 		{difference, withRules("riscv32", "+m,+x-sub", "feature x_sub", mySub+"needs x_sub"), `rule MY_SUB \(b\.rules:2\)`},
 		{attributed, withRules("riscv32", "", "feature x_sub", mySub+"needs x_sub"), `rule MY_SUB`},
 		{attributed, withRules("riscv32", "-x-sub", "feature x_sub", mySub+"needs x_sub"), `\tsub\t.*\n.*not MY_SUB: needs \+x-sub`},
+		{difference, withRules("x86_64", "+avx", `inst MY_SUB d:gr32 <- x:gr32=d y:gr32 means d = (sub x y) form "mysub" 0x90`), `mysub +# rule MY_SUB`},
 		{difference, withRules("armv7", "", "combine my_a (sub x y) if once(x) && signs(y) > 8 => x"), `not my_a: the number of sign bits of the value = 1 is not above 8`},
 		{difference, withRules("x86_64", "", "combine my_a (sub.nsw x y) => x"), `not my_a: the sub lacks the promise nsw`},
 	} {

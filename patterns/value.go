@@ -86,7 +86,7 @@ func (v *value) operation(resolve func(t *term, want dag.TypeSet) *value) {
 		if same := letters[letter]; same != nil && letter != 'l' {
 			same.unify(arg.at, arg.describe(), arg.typ)
 		}
-		if i == 0 && v.op >= dag.Compare && v.op <= dag.SignBits && v.op != dag.Splat && v.op != dag.ToVector || i == 1 && v.op == dag.Shuffle {
+		if i == 0 && v.op >= dag.Compare && v.op <= dag.SignBits && v.op != dag.Splat && v.op != dag.ToVector || v.op == dag.Shuffle {
 			arg.typ.restrict(arg.at, arg.describe(), dag.SetVector)
 		}
 		letters[letter] = arg.typ

@@ -30,6 +30,7 @@ type picture struct {
 
 type node struct {
 	src     int32
+	moves   bool    // it is a shuffle, or an instruction that a hook made
 	shuffle string  // its text, if it is one
 	lines   []int   // of the IR that it stands for
 	units   []*unit // that compute or absorb it
@@ -43,6 +44,7 @@ type unit struct {
 	lines      []int
 	rule       *table.Rule // or nil
 	hook       string
+	moves      bool // as for a node
 	rejected   []explain.Rejection
 
 	updates   bool // it stores what was made from a load of the same address
@@ -124,7 +126,7 @@ func (f *Function) noteNodes(b *block) {
 	printer := f.printer(f.Machine, b.id)
 	for i, n := range printer.Graph.Nodes {
 		if v := dag.SDValue(i); n.Uses > 0 && v != 0 && b.nodes[v] == nil {
-			if b.nodes[v] = (&node{src: n.Src}); n.Op == dag.Shuffle {
+			if b.nodes[v] = (&node{src: n.Src, moves: f.movesLanes(&n)}); n.Op == dag.Shuffle {
 				b.nodes[v].shuffle, _, _ = strings.Cut(printer.Tree(v), " (")
 			}
 		}
@@ -134,7 +136,7 @@ func (f *Function) noteNodes(b *block) {
 func (f *Function) addUnit(b *block, made sched.Unit) {
 	s, root := f.Selector.Selection(), dag.SDValue(made.Tie)
 	n := *s.Graph.At(root)
-	u := &unit{index: len(f.units), first: made.First, end: made.End, hook: n.Op.String()}
+	u := &unit{index: len(f.units), first: made.First, end: made.End, moves: f.movesLanes(&n), hook: n.Op.String()}
 	f.units = append(f.units, u)
 	covered := f.covered(made)
 	for _, v := range covered {
@@ -193,6 +195,10 @@ func updatedLoad(g *dag.Graph, store dag.SDValue) dag.SDValue {
 	return 0
 }
 
+func (f *Function) movesLanes(n *dag.SDNode) bool {
+	return n.Op == dag.Shuffle || n.Op == dag.Instruction && f.makerOf(n) == nil
+}
+
 // makerOf returns the rule that made a node that already names its instruction, or nil if a hook did.
 func (f *Function) makerOf(n *dag.SDNode) *table.Rule {
 	const lookBack = 4096 // keeps a huge block from taking quadratic time
@@ -204,31 +210,6 @@ func (f *Function) makerOf(n *dag.SDNode) *table.Rule {
 		}
 	}
 	return nil
-}
-
-// attributeFolded gives units and nodes their lines. An IR instruction that is left with no node goes with its users.
-func (f *Function) attributeFolded() {
-	hasUnit, isRoot, hasNode := map[int32]bool{}, map[int32]bool{}, map[int32]bool{}
-	for _, u := range f.units {
-		for _, src := range u.sources {
-			hasUnit[src] = true
-		}
-		isRoot[u.sources[0]] = true
-	}
-	for _, u := range f.units {
-		own := slices.DeleteFunc(slices.Clone(u.sources), func(src int32) bool { return isRoot[src] && src != u.sources[0] })
-		u.lines = f.linesOf(append(f.withFolded(own, hasUnit), u.sources...))
-	}
-	for _, b := range f.blocks {
-		for _, n := range b.nodes {
-			hasNode[n.src] = true
-		}
-	}
-	for _, b := range f.blocks {
-		for _, n := range b.nodes {
-			n.lines = f.linesOf(f.withFolded([]int32{n.src}, hasNode))
-		}
-	}
 }
 
 // remarks returns, for each line, the rules that were applied to its nodes

@@ -126,21 +126,3 @@ func (f *Function) linesOf(sources []int32) []int {
 	slices.Sort(lines)
 	return slices.Compact(lines)
 }
-
-// maxFolded bounds how many IR instructions are found to have vanished into one other.
-const maxFolded = 64
-
-// withFolded adds to some IR instructions the operands that vanished into them: those that isKept does not claim.
-func (f *Function) withFolded(sources []int32, isKept map[int32]bool) []int32 {
-	all := slices.Clone(sources)
-	for i := 0; i < len(all) && len(all) < len(sources)+maxFolded; i++ {
-		if in := &f.Source.Insts[all[i]]; in.Op != ir.Phi {
-			for _, arg := range f.Source.Args(in) {
-				if op := f.Source.Def(arg).Op; !arg.IsConst() && op != ir.Param && op != ir.Phi && !isKept[int32(arg)] && !slices.Contains(all, int32(arg)) {
-					all = append(all, int32(arg))
-				}
-			}
-		}
-	}
-	return all
-}

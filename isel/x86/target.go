@@ -89,7 +89,7 @@ func newTarget(on map[string]bool, hardFloat, pic bool) *isel.Target {
 		t.Build.TableOperand, t.Emit.Tables = build.RelativeEntry, emit.Relative
 	}
 	if avx {
-		t.Frame = avxFrames{table: records}
+		t.Frame = avxFrames{target: t}
 	}
 	return t
 }

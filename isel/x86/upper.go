@@ -6,6 +6,7 @@ import (
 	"github.com/llc-go/llc-go/internal/frame"
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/table"
+	"github.com/llc-go/llc-go/isel"
 )
 
 // Other code may use SSE's encodings, which are slow while the upper half of any YMM register is in use.
@@ -14,12 +15,12 @@ import (
 // avxFrames is frames that adds those instructions.
 type avxFrames struct {
 	frames
-	table *table.Table
+	target *isel.Target // whose table may yet gain a user's records
 }
 
 func (a avxFrames) Finish(f *mir.Func, p *frame.Plan) {
 	a.frames.Finish(f, p)
-	clearUpperHalves(f, a.table)
+	clearUpperHalves(f, a.target.Table)
 }
 
 func clearUpperHalves(f *mir.Func, t *table.Table) {
