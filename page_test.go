@@ -154,3 +154,14 @@ func TestPageInBrowser(t *testing.T) {
 		t.Errorf("a name did not stay text: %+v", state)
 	}
 }
+
+func TestFollowingAShuffle(t *testing.T) {
+	t.Parallel()
+	src, err := os.ReadFile("examples/zip.ll")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, pages := dumps(t, string(src), plain, drawn(t, "html"))
+	browse(t, pages["zip.html"], "IR: shufflevector").expect(t, map[string]string{"DAG": `[^|]*= shuffle<lanes 0 4 1 5>[^|]*`, "Assembly": `punpckldq [^|]*`})
+	browse(t, pages["zip.html"], "Assembly: punpckldq", "DAG: legalized").expect(t, map[string]string{"IR": `%low = [^|]*`, "DAG": `[^|]*PUNPCKLDQ[^|]*`})
+}
