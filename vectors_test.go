@@ -22,6 +22,10 @@ var intTemplates = []string{
 	"$T: %top = sub $T $K($N), $K(1); %n = and $T %y, %top; %s = shufflevector $T %n, $T poison, <$n x i32> zeroinitializer; [shl|lshr|ashr] $T %x, [%n|%s|%top]",
 	"$T: %e = extractelement $T %y, i32 1; %n = urem i$N %e, $N; %i = insertelement $T poison, i$N %n, i32 0; " +
 		"%s = shufflevector $T %i, $T poison, <$n x i32> zeroinitializer; [shl|lshr|ashr] $T %x, %s",
+	"$T: %e = extractelement $T %y, i32 1; %i = insertelement $T poison, i$N %e, i32 0; " +
+		"%s = shufflevector $T %i, $T poison, <$n x i32> zeroinitializer; call $T @llvm.fshl($T %x, $T %x, $T %s)",
+	"$T: mul $T %x, $K([-1|96|-128])",
+	"$T: %c = icmp slt $T %x, %y; %d = xor $B %c, splat (i1 true); %e = zext $B [%c|%d] to $T; [add|sub] $T %z, %e",
 	"$T: call $T @llvm.[fshl|fshr]($T %x, $T [%x|%y], $T [%z|$K(3)|$K(8)|$K(16)])",
 	"$T: [udiv|sdiv|urem|srem] $T %x, $K([3|7|8|-5|100])",
 	"$T: %c = icmp [eq|ne|slt|sle|sgt|sge|ult|ule|ugt|uge] $T %x, [%y|$K(0)|$K(2)]; select $B %c, $T %y, $T %z",
@@ -41,6 +45,7 @@ var wideningTemplates = []string{
 	"$T: %a = zext $T %x to $W; %b = zext $T %y to $W; %s = add $W %a, %b; %t = add $W %s, $L(1); %h = lshr $W %t, $L(1); trunc $W %h to $T",
 	"$T: %w = load $W, ptr %in, align 8; %a = call $W @llvm.smax($W %w, $W $L([0|-128|-32768])); " +
 		"%b = call $W @llvm.smin($W %a, $W $L([127|255|32767])); trunc $W %b to $T",
+	"$W: %h = lshr $T %x, $K(1); %a = [zext|sext] $T %h to $W; %b = shl $W %a, $L($N); mul $W %b, [%a|%b]",
 	"$W: %c = icmp slt $T %x, %y; [zext|sext] $B %c to $W",
 }
 
@@ -102,6 +107,7 @@ func vectorBodies() (bodies []string) {
 			add(intTemplates, fmt.Sprint("i", bits), bits, 0, size/bits, 0)
 			for wider := 2 * bits; wider <= 64; wider *= 2 {
 				add(wideningTemplates, fmt.Sprint("i", bits), bits, wider, size/wider, 0)
+				add(wideningTemplates, fmt.Sprint("i", bits), bits, wider, size/bits, 0)
 			}
 		}
 		add(floatTemplates, "float", 32, 0, size/32, 256)

@@ -327,3 +327,19 @@ func (g *Graph) zeroAbove(v SDValue, lane Type) SDValue {
 	}
 	return v
 }
+
+// IsPlainLoad reports whether n loads a whole value, and may be split or repeated.
+func (n *SDNode) IsPlainLoad() bool { return n.Op == Load && n.Imm&Volatile == 0 }
+
+// PartOfLoad loads a value of type t from an offset within a load.
+func (g *Graph) PartOfLoad(load SDNode, t Type, offset int) SDValue {
+	address, distance := load.Args[0], int64(offset)
+	if sum := &g.Nodes[address]; sum.Op == Add && g.Nodes[sum.Args[1]].Op == Const {
+		address, distance = sum.Args[0], distance+g.Nodes[sum.Args[1]].Imm
+	}
+	if address = g.WithConst(Add, address, distance); offset != 0 {
+		load.Imm = min(load.Imm, int64(bits.TrailingZeros(uint(offset))))
+	}
+	load.Args[0], load.Type = address, t
+	return g.Make(&load)
+}

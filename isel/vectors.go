@@ -33,6 +33,9 @@ func (t *Target) findExpandable() *table.Natives {
 
 func (b *blockSelector) Vectorizes(n *dag.SDNode) bool {
 	t := b.target
+	if n.Op >= dag.UDiv && n.Op <= dag.SRem {
+		return b.dividesByProduct(n)
+	}
 	from := b.g.TypeOf(n.Args[0])
 	byRules := t.expandable().Has(n.Op, n.Type, from) ||
 		n.Type.Bits() == 8*dag.MaxBytes && n.IsLanewise(&b.g) && t.expandable().Has(n.Op, n.Type.Half(), from.Half())
@@ -77,4 +80,14 @@ func (s *Selector) lowerShuffles() {
 		s.combiner.MergeShuffles(&s.applier)
 	}
 	s.legalizer.Shuffles(&s.applier, &s.target.legalize, &s.Builder)
+}
+
+// dividesByProduct reports whether the divisor is a constant that the generic rules can deal with.
+func (b *blockSelector) dividesByProduct(n *dag.SDNode) bool {
+	k, isConst := b.g.ConstOf(n.Args[1])
+	high := *n
+	if high.Op = dag.MulHU; n.Op == dag.SDiv || n.Op == dag.SRem {
+		high.Op = dag.MulHS
+	}
+	return isConst && k > 1 && (k&(k-1) == 0 || b.Vectorizes(&high))
 }

@@ -82,6 +82,12 @@ func (c *Combiner) origin(v dag.SDValue, i int) (dag.SDValue, int) {
 		return n.Args[0], int(n.Imm)*size + i
 	case dag.Pair:
 		return n.Args[2*i/size], i % (size / 2)
+	case dag.And:
+		if kept, isConst := g.BytesOf(n.Args[1]); isConst && kept[i] == 0xff {
+			return g.BeneathCasts(n.Args[0]), i
+		} else if isConst && kept[i] == 0 {
+			return g.Const(n.Type, 0), i
+		}
 	case dag.ZExt, dag.SExt:
 		if i%lane < from {
 			return g.BeneathCasts(n.Args[0]), i/lane*from + i%lane
@@ -96,7 +102,10 @@ const mergeDepth = 2
 // merged returns one shuffle for v and the shuffles that feed it, if that is no dearer.
 func (c *Combiner) merged(v dag.SDValue, mask *dag.Mask) dag.SDValue {
 	g, n := c.graph, *c.graph.At(v)
-	isCopy := func(v dag.SDValue) bool { from, _ := c.origin(v, 0); return from != v }
+	isCopy := func(v dag.SDValue) bool {
+		from, _ := c.origin(v, 0)
+		return from != v
+	}
 	if !isCopy(n.Args[0]) && !isCopy(n.Args[1]) {
 		return 0
 	}

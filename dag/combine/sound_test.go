@@ -72,6 +72,10 @@ func checkRules(t *testing.T, rewrite func(*instance, dag.SDValue) dag.SDValue) 
 	t.Parallel()
 	rules := Rules()
 	for i, variant := range rules.Variants {
+		// The graphs here are scalar. TestVectorOperations, at the root, runs the rules for vectors.
+		if strings.HasPrefix(rules.Rules[variant.Rule].Name, "vector_") {
+			continue
+		}
 		if fault := checkVariant(rules, i, rewrite); fault != "" {
 			rule := &rules.Rules[variant.Rule]
 			t.Errorf("%s: %s: %s", rule.Position, rule.Name, fault)

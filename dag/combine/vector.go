@@ -20,7 +20,7 @@ func (c *Combiner) vector(v dag.SDValue) dag.SDValue {
 		}
 		return c.laneOfLoad(&n, lane)
 	case dag.Bitcast:
-		if load := *g.At(n.Args[0]); isPlainLoad(&load) && load.Uses <= 1 {
+		if load := *g.At(n.Args[0]); load.IsPlainLoad() && load.Uses <= 1 {
 			load.Type = n.Type
 			return g.Make(&load)
 		}
@@ -31,26 +31,17 @@ func (c *Combiner) vector(v dag.SDValue) dag.SDValue {
 	return c.afterOperation(v)
 }
 
-func isPlainLoad(n *dag.SDNode) bool { return n.Op == dag.Load && n.Imm&dag.Volatile == 0 }
-
-// partOfLoad loads a value of type t from an offset within a load.
-func (c *Combiner) partOfLoad(load dag.SDNode, t dag.Type, offset int) dag.SDValue {
-	address := c.Rewrite(c.graph.WithConst(dag.Add, load.Args[0], int64(offset)))
-	load.Imm, load.Args[0], load.Type = c.graph.MovedAccess(&load, address), address, t
-	return c.graph.Make(&load)
-}
-
 // laneOfLoad loads just the lane that is extracted from a vector with no other user, or returns 0.
 func (c *Combiner) laneOfLoad(extract *dag.SDNode, lane int) dag.SDValue {
 	load := *c.graph.At(extract.Args[0])
-	if !isPlainLoad(&load) || load.Uses > 1 {
+	if !load.IsPlainLoad() || load.Uses > 1 {
 		return 0
 	}
 	t := load.Type.Lane()
 	if t < dag.I32 {
 		load.Op = dag.ZLoad8 + dag.Op(t/dag.I16)
 	}
-	return c.partOfLoad(load, extract.Type, lane*t.Bits()/8)
+	return c.graph.PartOfLoad(load, extract.Type, lane*t.Bits()/8)
 }
 
 // byteSet has a bit for each byte of a vector.
@@ -110,8 +101,8 @@ func (c *Combiner) half(v dag.SDValue, t dag.Type, which, depth int) dag.SDValue
 	switch {
 	case n.Uses > 1 || depth == 0:
 		return 0
-	case isPlainLoad(&n):
-		return c.partOfLoad(n, t, which*t.Bits()/8)
+	case n.IsPlainLoad():
+		return c.graph.PartOfLoad(n, t, which*t.Bits()/8)
 	case n.Op == dag.Shuffle:
 		return c.halfOfShuffle(v, t, which)
 	case !n.IsLanewise(g) || which != 0 || !c.applier.Setting.Natives.Has(n.Op, narrow, t.WithLanes(g.TypeOf(n.Args[0]).Lane())) && n.Op != dag.Blend:

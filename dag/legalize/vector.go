@@ -22,6 +22,16 @@ func (l *Legalizer) vector(v dag.SDValue) dag.SDValue {
 	if n.Op.IsInstruction() || n.Op == dag.Bitcast || n.Op == dag.Shuffle && !l.shuffles {
 		return v
 	}
+	w := l.replaceVector(v, &n)
+	// Nothing is known of an instruction, but what was known of a product or of halved lanes still holds, and picks later rules.
+	if n.Op == dag.Mul || n.Op == dag.Narrow && l.g.At(w).Op == dag.Instruction {
+		known := &l.g.At(w).Known
+		known.Zeros, known.Signs = known.Zeros|n.Zeros, max(known.Signs, n.Signs)
+	}
+	return w
+}
+
+func (l *Legalizer) replaceVector(v dag.SDValue, n *dag.SDNode) dag.SDValue {
 	if w := l.target.Lower(l.g, v); w != 0 && w != v {
 		l.again = true
 		return w
@@ -36,7 +46,7 @@ func (l *Legalizer) vector(v dag.SDValue) dag.SDValue {
 		return w
 	}
 	if n.Type.Bits() == 8*dag.MaxBytes && n.IsLanewise(l.g) {
-		return l.byHalves(&n)
+		return l.byHalves(n)
 	}
 	return v
 }

@@ -156,6 +156,9 @@ func (b *Builder) vectorOperation(in *ir.Inst) []dag.SDValue {
 	case toTruths:
 		return nil
 	case op == dag.Trunc, op == dag.ZExt, op == dag.SExt:
+		if lanes := b.upperProduct(in); lanes != nil {
+			return lanes
+		}
 		return b.resize(x.lanes, from, to, op)
 	case (op == dag.SToF || op == dag.UToF) && from < dag.I32:
 		return b.apply(dag.SToF, 0, to, operand{b.resize(x.lanes, from, dag.I32, dag.ZExt+dag.UToF-op), dag.I32})
@@ -165,6 +168,39 @@ func (b *Builder) vectorOperation(in *ir.Inst) []dag.SDValue {
 		return b.apply(op, p, to, x)
 	}
 	return b.apply(op, p, to, x, b.vectorOperand(args[1]))
+}
+
+// upperProduct returns the lanes of a trunc that keeps the upper half of a product of extended vectors, or nil.
+func (b *Builder) upperProduct(trunc *ir.Inst) []dag.SDValue {
+	// An instruction whose value this DAG has computed has its operands here too.
+	local := func(v ir.Value, ops ...ir.Op) []ir.Value {
+		if in := b.f.Def(v); slices.Contains(ops, in.Op) && !v.IsConst() && b.values[v].flags&exported == 0 && b.values[v].stamp == b.stamp {
+			return b.f.Args(in)
+		}
+		return nil
+	}
+	shift, lane := local(b.f.Args(trunc)[0], ir.LShr, ir.AShr), b.laneOf(trunc.Type)
+	isOtherAmount := func(p dag.SDValue) bool { return isLazy(p) || !b.g.IsConst(p, int64(lane)) }
+	if trunc.Op != ir.Trunc || lane != dag.I16 || shift == nil || slices.ContainsFunc(b.lanes(shift[1]), isOtherAmount) {
+		return nil
+	}
+	factors := local(shift[0], ir.Mul)
+	if factors == nil {
+		return nil
+	}
+	extension := b.f.Def(factors[0]).Op
+	x, y := local(factors[0], ir.ZExt, ir.SExt), local(factors[1], extension)
+	if x == nil || y == nil || b.f.Def(x[0]).Type != trunc.Type || b.f.Def(y[0]).Type != trunc.Type || b.laneOf(b.f.Def(shift[0]).Type) < 2*lane {
+		return nil
+	}
+	op := dag.MulHU
+	if extension == ir.SExt {
+		op = dag.MulHS
+	}
+	if t, _ := b.registerFor(lane, trunc.Type.Lanes()); !b.selector.Vectorizes(&dag.SDNode{Op: op, Type: t, Args: [3]dag.SDValue{b.g.Undef(t)}}) {
+		return nil
+	}
+	return b.apply(op, 0, lane, b.vectorOperand(x[0]), b.vectorOperand(y[0]))
 }
 
 // spreadLowBit returns lanes that are all ones where those of x are odd.

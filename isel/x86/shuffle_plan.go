@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"cmp"
 	"math"
 	"sync"
 
@@ -66,7 +67,7 @@ var planners = sync.Pool{New: func() any { return new(planner) }}
 // lowerShuffle returns the instructions for the Shuffle v.
 func (u *vectorUnit) lowerShuffle(g *dag.Graph, v dag.SDValue) dag.SDValue {
 	n, m := *g.At(v), shuffle.WithZeros(g, v)
-	if w := zeroExtendedScalar(g, &n, &m); w != 0 {
+	if w := cmp.Or(zeroExtendedScalar(g, &n, &m), u.broadcastFromMemory(g, &n, &m)); w != 0 {
 		return w
 	}
 	p := planners.Get().(*planner)
@@ -220,7 +221,10 @@ func (p *planner) node(v value, lane dag.Type) dag.SDValue {
 	case constant:
 		s.node = g.VectorConst(t, s.content)
 	case lowHalf, highHalf:
-		s.node = g.Part(t, p.node(s.x, lane), int(s.kind-lowHalf))
+		whole, which := p.node(s.x, lane), int(s.kind-lowHalf)
+		if s.node = g.Part(t, whole, which); g.At(whole).IsPlainLoad() && g.At(whole).Uses <= 1 {
+			s.node = g.PartOfLoad(*g.At(whole), t, 16*which)
+		}
 	case joined:
 		s.node = g.Node(dag.Pair, t, p.node(s.x, lane), p.node(s.y, lane), 0)
 	default:

@@ -173,7 +173,7 @@ func (p *planner) blend(r *request) value {
 	if v != impossible {
 		chosen := choices(&r.Mask)
 		which := p.loaded(size, func(i int) int { return -(chosen >> i & 1) })
-		p.steps[v].z = which
+		p.steps[v].z, p.steps[v].cost = which, instructionCost*3/2 // it is slow on many processors
 	}
 	return v
 }

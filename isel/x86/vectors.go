@@ -49,6 +49,8 @@ func (u *vectorUnit) lower(g *dag.Graph, v dag.SDValue) dag.SDValue {
 	switch from := g.TypeOf(n.Args[0]); {
 	case n.Op == dag.Shuffle:
 		return u.lowerShuffle(g, v)
+	case (n.Op == dag.ZExt || n.Op == dag.SExt) && u.features&featureSse41 != 0:
+		return extendFromMemory(g, &n)
 	case n.Op == dag.Narrow:
 		return u.narrow(g, &n)
 	case n.Op == dag.ToVector && n.Type.Bits() == 256:
@@ -83,10 +85,29 @@ func (u *vectorUnit) narrow(g *dag.Graph, n *dag.SDNode) dag.SDValue {
 		return g.Pure(n.Type, opPACKSSDW128, x, y)
 	case lane == dag.I16 && unsigned && u.features&featureSse41 != 0:
 		return g.Pure(n.Type, opPACKUSDW128, x, y)
+	case lane == dag.I8 && isNarrowed(g, x) && isNarrowed(g, y) && (x != y || u.features&featureSsse3 == 0):
+		return g.Pure(n.Type, opPACKUSWB128, lowBytesOfDwords(g, x), lowBytesOfDwords(g, y))
 	}
+	return g.Shuffle(n.Type, x, n.Args[1], narrowing(lane))
+}
+
+// narrowing returns the mask that Narrow is.
+func narrowing(lane dag.Type) dag.Mask {
 	mask := dag.NewMask(16)
-	for i := range n.Type.Lanes() {
+	for i := range 128 / int(lane) {
 		mask.SetLane(lane.Bits()/8, i, 2*i)
 	}
-	return g.Shuffle(n.Type, x, n.Args[1], mask)
+	return mask
+}
+
+// isNarrowed reports whether v is the shuffle that halves the dwords of two vectors.
+func isNarrowed(g *dag.Graph, v dag.SDValue) bool {
+	return g.At(v).Op == dag.Shuffle && g.MaskOf(v) == narrowing(dag.I16)
+}
+
+// lowBytesOfDwords returns such a shuffle with the upper byte of each word cleared, which makes it a pack.
+func lowBytesOfDwords(g *dag.Graph, v dag.SDValue) dag.SDValue {
+	n := *g.At(v)
+	low := func(x dag.SDValue) dag.SDValue { return g.WithConst(dag.And, g.As(dag.Vector(dag.I32, 128), x), 0xff) }
+	return g.Pure(n.Type, opPACKSSDW128, low(n.Args[0]), low(n.Args[1]))
 }
