@@ -44,8 +44,8 @@ func parseCommand(args []string) (*command, error) {
 		c.output = defaultOutput(c.input, c.options.FileType)
 	}
 	c.options.Features = strings.Join(slices.DeleteFunc(c.features, func(list string) bool { return list == "" }), ",")
-	if c.options.Dump.Format == "html" && c.options.Dump.Stages == nil {
-		c.options.Dump.Stages = []string{"all"}
+	if d := &c.options.Dump; d.Stages == nil && (d.Format != "" || d.Func != "" || d.Block != "") {
+		d.Stages = []string{"all"}
 	}
 	if c.timePasses || c.stats {
 		c.options.Report = new(llc.Report)

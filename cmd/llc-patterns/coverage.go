@@ -47,13 +47,20 @@ func coverage(flags *pflag.FlagSet) func(io.Writer, []string) error {
 	}
 }
 
-// tablesInUse returns the shared tables, and those of the targets that selected anything.
+// tablesInUse returns the shared tables, and those of the targets whose own rules fired. If only
+// the user's did, it takes every target that accepts the user's files.
 func tablesInUse(fired map[ruleKey]bool, files []llc.RuleFile) []*table.Table {
-	tables, all := sharedTables(), isel.Tables()
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		// The files were read without a fault for each target in use, so one that refuses them is not.
-		t, err := extend(all[name], files)
-		if err == nil && slices.ContainsFunc(t.Rules, func(r table.Rule) bool { return fired[ruleKey{r.Name, r.Position}] }) {
+	all := isel.Tables()
+	names := slices.Sorted(maps.Keys(all))
+	used := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !slices.ContainsFunc(all[name].Rules, func(r table.Rule) bool { return fired[ruleKey{r.Name, r.Position}] })
+	})
+	if len(used) == 0 && len(files) > 0 {
+		used = names
+	}
+	tables := sharedTables()
+	for _, name := range used {
+		if t, err := extend(all[name], files); err == nil {
 			tables = append(tables, t)
 		}
 	}
