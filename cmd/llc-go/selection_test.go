@@ -2,6 +2,7 @@ package main
 
 import (
 	"flag"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -80,7 +81,24 @@ func view(t *testing.T, kind, flags string, src []byte) []byte {
 	if len(shown) == 0 {
 		t.Fatalf("the view %q is empty, or is not one of asm, file and dag", kind)
 	}
+	if kind != "dag" {
+		checkExplained(t, src, c.options, out)
+	}
 	return shown
+}
+
+var explanation = regexp.MustCompile(`(?m)^\t[#@] .*\n| +[#@] [A-Za-z].*$`)
+
+// checkExplained makes every selection test one of -explain and -verbose too, which must add only comments.
+func checkExplained(t *testing.T, src []byte, o llc.Options, plain []byte) {
+	o.Explain, o.Verbose = "rejected", llc.Verbose{Categories: []string{"all"}, Log: io.Discard}
+	out, err := llc.Compile(t.Context(), src, o)
+	if err != nil {
+		t.Fatal("with -explain=rejected -verbose=all:", err)
+	}
+	if difference := diff.Diff("plain", explanation.ReplaceAll(plain, nil), "explained", explanation.ReplaceAll(out, nil)); difference != nil {
+		t.Errorf("-explain changes the code:\n%s", difference)
+	}
 }
 
 func TestManualShowsRealDump(t *testing.T) {
