@@ -30,6 +30,25 @@ func TestOutputIgnoresWorkers(t *testing.T) {
 	})
 }
 
+// A block that comes again is recalled, not selected, unless a report is wanted.
+func TestOutputIgnoresRecalledBlocks(t *testing.T) {
+	var src []byte
+	for _, prefix := range []string{"a", "b", "c", "d"} {
+		text, _ := randomir.Module(7, prefix, 10)
+		src = append(src, bytes.ReplaceAll(text, []byte("@callee"), []byte("@callee."+prefix))...)
+	}
+	forEachTarget(t, func(t *testing.T, tg target) {
+		for _, m := range []mode{modes[0], modes[3]} {
+			o := tg.options(m, llc.Assembly)
+			o.Workers = 1
+			recalled := compile(t, src, o)
+			if o.Report = new(llc.Report); !bytes.Equal(compile(t, src, o), recalled) {
+				t.Errorf("%s: recalling blocks changes the output", m.name)
+			}
+		}
+	})
+}
+
 func TestEarliestErrorWins(t *testing.T) {
 	// The first fault is found last: in the builder, at the end of a long function.
 	var src strings.Builder

@@ -43,6 +43,7 @@ type Selector struct {
 	legalizer legalize.Legalizer
 	scheduler sched.Scheduler
 	widenings widenings
+	memo      memo
 	cover
 }
 
@@ -72,9 +73,21 @@ type blockSelector Selector
 
 func (b *blockSelector) NewReg(t dag.Type) mir.Reg { return (*Selector)(b).newReg(t) }
 func (b *blockSelector) RegOf(root dag.SDValue) mir.Reg {
+	if n := b.g.At(root); n.Op == dag.Reg {
+		return mir.Reg(n.Imm)
+	}
 	return b.nodes[(*Selector)(b).alias(root)].reg
 }
-func (b *blockSelector) Select(block mir.BlockID) { (*Selector)(b).selectBlock(block) }
+
+func (b *blockSelector) Select(block mir.BlockID) {
+	switch s := (*Selector)(b); {
+	case s.Observe != nil || s.applier.Fired != nil:
+		s.selectBlock(block)
+	case !s.recall(block):
+		s.selectBlock(block)
+		s.keep(block)
+	}
+}
 
 func (s *Selector) selectBlock(block mir.BlockID) {
 	t := s.target

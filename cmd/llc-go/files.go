@@ -76,6 +76,8 @@ func replaceFile(path string, mode fs.FileMode, data []byte) error {
 	}
 	_ = f.Chmod(mode) // some file systems have no modes
 	if err = writeAndClose(f, data); err == nil {
+		// ext4 would start writing to the disk if the rename replaced a file, which takes as long as a small compilation.
+		_ = os.Remove(target)
 		err = os.Rename(f.Name(), target)
 	}
 	if err != nil {

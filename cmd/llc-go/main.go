@@ -80,13 +80,13 @@ func version() string {
 	return "llc-go version " + number + "\n"
 }
 
-// postponeCollection lets the heap reach 16 MiB, not 4, before the first
+// postponeCollection lets the heap reach 32 MiB, not 4, before the first
 // collection, so that most runs end without one. After it the usual pace returns,
 // which keeps a large run within twice its live data. GOGC overrides this.
 func postponeCollection() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	usual := debug.SetGCPercent(400)
+	usual := debug.SetGCPercent(800)
 	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

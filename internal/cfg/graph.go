@@ -75,8 +75,16 @@ func (g *Graph) Finish() {
 		g.predStart[e.to]--
 		g.preds[g.predStart[e.to]] = e.from
 	}
+	for n := range int32(g.nodes()) {
+		if g.succStart[n+1]-g.succStart[n] > manySuccs {
+			slices.Sort(g.Succs(n))
+		}
+	}
 	g.search()
 }
+
+// More successors than manySuccs are sorted, so that walks over a large switch go through memory in order.
+const manySuccs = 64
 
 // search walks depth first. It takes a node's last successor first, so that the
 // first one comes first in reverse postorder.
@@ -104,7 +112,7 @@ func (g *Graph) search() {
 	slices.Reverse(g.rpo)
 }
 
-// Succs returns the ends of the edges that leave n, in the order they were added.
+// Succs returns the ends of the edges that leave n, in the order they were added unless they are many.
 func (g *Graph) Succs(n int32) []int32 { return g.succs[g.succStart[n]:g.succStart[n+1]] }
 
 // Preds returns the starts of the edges that enter n, reachable or not, in the order they were added.

@@ -87,7 +87,7 @@ func (a *Allocator) moveCost(freq float32) int64 {
 
 // The search for a region takes time for each block of a range, and gains at most a load for each
 // reference. Below leastPromise it is not made, and below highPromise it tries just one register.
-const leastPromise, highPromise = 24, 512
+const leastPromise, highPromise = 32, 1024
 
 // promise returns the most that a region could gain for each block of a range.
 func (a *Allocator) promise(r *liveRange) int64 {
