@@ -97,7 +97,9 @@ func (a *Allocator) traceFixed() {
 		}
 	}
 	for _, t := range a.ties {
-		if t.other == 0 && valueOf(t.use).uses == 1 || valueOf(t.other).origin != 0 {
+		source := valueOf(t.use)
+		isLastUse := source.uses == 1 || source.far == 0 && source.end <= a.refs[t.def].at+1
+		if t.other == 0 && isLastUse || valueOf(t.other).origin != 0 {
 			valueOf(t.def).origin = valueOf(t.use).origin
 		}
 	}
@@ -114,7 +116,8 @@ func (a *Allocator) preferred(t tie) (first, second int32) {
 	first, second = a.refs[t.use].value, a.refs[t.other].value
 	goal := a.values[a.refs[t.def].value].goal
 	moves := func(v int32) bool { return a.values[v].origin != 0 && a.values[v].origin != goal }
-	if goal != 0 && moves(first) && (!moves(second) || a.values[second].def < a.values[first].def) {
+	if goal != 0 && moves(first) && (!moves(second) || a.values[second].def < a.values[first].def) ||
+		goal != 0 && a.values[first].origin == 0 && a.values[second].origin == goal {
 		return second, first
 	}
 	return first, second

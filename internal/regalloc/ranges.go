@@ -158,7 +158,8 @@ func (a *Allocator) newRange(web int32, segs, refs span) int32 {
 		}
 		if ref.partner != 0 {
 			r.hinted = true
-			r.fixedHint = r.fixedHint || ref.partner < 0 || a.refs[ref.partner].reg != 0
+			// A value that arrives in a register and lives on has a better claim to it than a copy does.
+			r.fixedHint = r.fixedHint || ref.partner < 0 || a.refs[ref.partner].reg != 0 && a.values[a.refs[ref.partner].value].segs.len() == 0
 		}
 		r.exempt = r.exempt || ref.flags&exempt != 0
 		minimal = minimal || r.size == ref.end()-ref.at && ref.kind.needsRegister()
