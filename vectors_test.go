@@ -155,16 +155,16 @@ func TestVectorOperations(t *testing.T) {
 func TestX86Intrinsics(t *testing.T) {
 	t.Parallel()
 	for _, cpu := range []string{"x86-64-v2", "x86-64-v3"} {
-		tg, m := targets[1], modes[3]
+		tg, m := targets[0], modes[3] // run natively, since QEMU 7.2 gets some gathers wrong
 		tg.cpu = cpu
 		clang := func(flags ...string) string {
 			args := []string{testtool.Need(t, "clang-22", "clang-22"), "--target=" + tg.triple, "-march=" + cpu, "-fPIC", "testdata/intrinsics/x86.c"}
 			return produce(t, append(args, flags...)...)
 		}
-		reference, driver := clang("-DNAME=reference", "-c"), tg.cc(t, "-DCOUNT=2", "-DOUTPUT=8192", "testdata/random/compare.c")
+		reference, driver := clang("-DNAME=reference", "-DOTHER=ours", "-c"), tg.cc(t, "-DCOUNT=3", "-DOUTPUT=8192", "testdata/random/compare.c")
 		for _, level := range []string{"-O0", "-O2"} {
 			t.Run(cpu+level, func(t *testing.T) {
-				src := read(t, clang("-DNAME=ours", level, "-S", "-emit-llvm"))
+				src := read(t, clang("-DNAME=ours", "-DOTHER=reference", level, "-S", "-emit-llvm"))
 				object := save(t, "ours.o", compile(t, src, tg.options(m, llc.Object)))
 				tg.execute(t, tg.link(t, "bfd", m, driver, reference, object), "passed")
 				tg.gnuAssemble(t, compile(t, src, tg.options(m, llc.Assembly)))

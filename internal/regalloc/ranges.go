@@ -114,6 +114,12 @@ func (a *Allocator) attach(r *ref) bool {
 	return true
 }
 
+// keepsRegister reports whether a value lives on towards the register that it arrives in, and so has a better claim to it than a copy does.
+func (a *Allocator) keepsRegister(v int32) bool {
+	val := &a.values[v]
+	return val.segs.len() > 0 && val.goal == val.fixed
+}
+
 func (a *Allocator) gatherSegments(w int32) span {
 	if a.values[w].next == 0 {
 		return a.values[w].segs
@@ -158,8 +164,7 @@ func (a *Allocator) newRange(web int32, segs, refs span) int32 {
 		}
 		if ref.partner != 0 {
 			r.hinted = true
-			// A value that arrives in a register and lives on has a better claim to it than a copy does.
-			r.fixedHint = r.fixedHint || ref.partner < 0 || a.refs[ref.partner].reg != 0 && a.values[a.refs[ref.partner].value].segs.len() == 0
+			r.fixedHint = r.fixedHint || ref.partner < 0 || a.refs[ref.partner].reg != 0 && !a.keepsRegister(a.refs[ref.partner].value)
 		}
 		r.exempt = r.exempt || ref.flags&exempt != 0
 		minimal = minimal || r.size == ref.end()-ref.at && ref.kind.needsRegister()

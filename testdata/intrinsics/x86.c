@@ -1,5 +1,7 @@
-// Each intrinsic that x86's table has a rule for. NAME is the name of the table of functions.
+// Each intrinsic that x86's table has a rule for, and calls that pass vectors. NAME is the name of
+// the table of functions, and OTHER that of the other compiler's.
 #include <immintrin.h>
+#include <stdarg.h>
 #include <string.h>
 
 struct input { unsigned char bytes[256]; float floats[64]; double doubles[64]; };
@@ -87,4 +89,32 @@ static void wide(const struct input *in, unsigned char *out) {
 #endif
 }
 
-void (*const NAME[])(const struct input *, unsigned char *) = {narrow, wide};
+#ifdef __AVX2__
+typedef __m256i widest;
+#else
+typedef __m128i widest;
+#endif
+typedef float two_floats __attribute__((vector_size(8)));
+
+#define JOIN(a, b) a##b
+#define CALLEE(compiler) JOIN(compiler, _callee)
+#define PARAMETERS widest a, double b, __m128 c, two_floats d, widest e, widest f, widest g, widest h, float i, widest j, __m128 k, unsigned char *out, ...
+
+widest CALLEE(OTHER)(PARAMETERS);
+widest CALLEE(NAME)(PARAMETERS) {
+  va_list rest;
+  va_start(rest, out);
+  KEEP(a) KEEP(b) KEEP(c) KEEP(d) KEEP(e) KEEP(f) KEEP(g) KEEP(h) KEEP(i) KEEP(j) KEEP(k)
+  KEEP(va_arg(rest, __m128)) KEEP(va_arg(rest, widest))
+  va_end(rest);
+  return a + j;
+}
+
+static void calls(const struct input *in, unsigned char *out) {
+  widest v[4];
+  memcpy(v, in->bytes, sizeof v);
+  __m128 x = _mm_loadu_ps(in->floats);
+  KEEP(v[3] - CALLEE(OTHER)(v[0], 1.5, x, (two_floats){x[1], x[2]}, v[1], v[2], v[3], ~v[0], 2.5f, ~v[1], -x, out + 32, x, ~v[2]))
+}
+
+void (*const NAME[])(const struct input *, unsigned char *) = {narrow, wide, calls};
