@@ -97,24 +97,31 @@ typedef __m128i widest;
 typedef float two_floats __attribute__((vector_size(8)));
 
 #define JOIN(a, b) a##b
-#define CALLEE(compiler) JOIN(compiler, _callee)
-#define PARAMETERS widest a, double b, __m128 c, two_floats d, widest e, widest f, widest g, widest h, float i, widest j, __m128 k, unsigned char *out, ...
+#define FIXED(compiler) JOIN(compiler, _fixed)
+#define VARIADIC(compiler) JOIN(compiler, _variadic)
+#define PARAMETERS widest a, double b, __m128 c, two_floats d, widest e, widest f, widest g, widest h, float i, widest j, __m128 k, unsigned char *out
 
-widest CALLEE(OTHER)(PARAMETERS);
-widest CALLEE(NAME)(PARAMETERS) {
+widest FIXED(OTHER)(PARAMETERS);
+widest FIXED(NAME)(PARAMETERS) {
+  KEEP(a) KEEP(b) KEEP(c) KEEP(d) KEEP(e) KEEP(f) KEEP(g) KEEP(h) KEEP(i) KEEP(j) KEEP(k)
+  return a + j;
+}
+
+// It names no parameter of 256 bits, which clang would pass on the stack.
+void VARIADIC(OTHER)(unsigned char *out, ...);
+void VARIADIC(NAME)(unsigned char *out, ...) {
   va_list rest;
   va_start(rest, out);
-  KEEP(a) KEEP(b) KEEP(c) KEEP(d) KEEP(e) KEEP(f) KEEP(g) KEEP(h) KEEP(i) KEEP(j) KEEP(k)
-  KEEP(va_arg(rest, __m128)) KEEP(va_arg(rest, widest))
+  KEEP(va_arg(rest, widest)) KEEP(va_arg(rest, __m128))
   va_end(rest);
-  return a + j;
 }
 
 static void calls(const struct input *in, unsigned char *out) {
   widest v[4];
   memcpy(v, in->bytes, sizeof v);
   __m128 x = _mm_loadu_ps(in->floats);
-  KEEP(v[3] - CALLEE(OTHER)(v[0], 1.5, x, (two_floats){x[1], x[2]}, v[1], v[2], v[3], ~v[0], 2.5f, ~v[1], -x, out + 32, x, ~v[2]))
+  KEEP(v[3] - FIXED(OTHER)(v[0], 1.5, x, (two_floats){x[1], x[2]}, v[1], v[2], v[3], ~v[0], 2.5f, ~v[1], -x, out + 32))
+  VARIADIC(OTHER)(out + 512, ~v[2], x);
 }
 
 void (*const NAME[])(const struct input *, unsigned char *) = {narrow, wide, calls};
