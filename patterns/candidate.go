@@ -14,9 +14,10 @@ type candidate struct {
 	at       position
 	stage    table.Stage
 	steps    []table.Step
-	ops      map[uint16]uint8 // the key that it demands at each path
-	shape    string           // equal for candidates that match the same nodes, types aside
-	size     int              // how much of the DAG it covers
+	ops      map[uint16]uint8       // the key that it demands at each path
+	vectors  map[uint16]dag.TypeSet // the types that it demands at a path, if they are several and all vectors
+	shape    string                 // equal for candidates that match the same nodes, types aside
+	size     int                    // how much of the DAG it covers
 	cost     int
 	declines bool // it may turn down a node that has its shape, for another reason than a feature
 	index    int32
@@ -82,7 +83,7 @@ const maxPathDepth = 7
 
 // setSteps lists the tests of a pattern. implied has the type of each slot as the operations alone fix it.
 func (c *candidate) setSteps(pattern *value, implied []*typeVar) {
-	c.Memory, c.ops = -1, map[uint16]uint8{}
+	c.Memory, c.ops, c.vectors = -1, map[uint16]uint8{}, map[uint16]dag.TypeSet{}
 	c.Total = !c.declines
 	var seen []*value
 	var visit func(v *value, from, arg uint8, path uint16, depth int)
@@ -100,6 +101,8 @@ func (c *candidate) setSteps(pattern *value, implied []*typeVar) {
 		}
 		if step.Checks&table.CheckTypes != 0 && dag.OnlyType(step.Types) != 0 && depth <= maxPathDepth {
 			c.ops[path|table.ByType] = table.TypeKey(step.Types)
+		} else if step.Checks&table.CheckTypes != 0 && step.Types&^dag.SetVector == 0 && depth <= maxPathDepth {
+			c.vectors[path|table.ByType] = step.Types
 		}
 		// Slots differ between equal shapes, so the shape names a repeated node by its step.
 		repeated := slices.IndexFunc(seen, func(other *value) bool { return other.bound == v.bound })
@@ -180,4 +183,15 @@ func (c *candidate) checkType(step *table.Step, v *value, seen []*value, implied
 	case step.Types != dag.SetCond && step.Types != dag.SetFlags && step.Types != dag.SetState:
 		step.Checks |= table.CheckTypes
 	}
+}
+
+// keys returns those of which c demands one at a path, or nil if any will do.
+func (c *candidate) keys(path uint16) (keys []uint8) {
+	if key := c.ops[path]; key != 0 {
+		return []uint8{key}
+	}
+	for set := c.vectors[path]; set != 0; set &= set - 1 {
+		keys = append(keys, table.TypeKey(set&-set))
+	}
+	return keys
 }

@@ -99,7 +99,7 @@ func (t *treeBuilder) branch(candidates []*candidate, tested []uint16) int32 {
 	indices, votes := make([]int32, len(candidates)), map[uint16]int{}
 	for i, c := range candidates {
 		indices[i] = c.index
-		for path := range c.ops {
+		for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(c.ops)), maps.Keys(c.vectors)) {
 			if !slices.Contains(tested, path) {
 				votes[path]++
 			}
@@ -188,15 +188,20 @@ func (t *treeBuilder) edges(candidates []*candidate, tested []uint16) (table.Spa
 	path := tested[len(tested)-1]
 	allowing := func(key uint8) int32 {
 		return t.branch(slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool {
-			return c.ops[path] != key && c.ops[path] != 0
+			keys := c.keys(path)
+			return keys != nil && !slices.Contains(keys, key)
 		}), tested)
 	}
 	var edges []table.Edge
 	for _, c := range candidates {
-		key := c.ops[path]
-		if key != 0 && !slices.ContainsFunc(edges, func(e table.Edge) bool { return e.Key == key }) {
-			edges = append(edges, table.Edge{Key: key, To: allowing(key)})
+		for _, key := range c.keys(path) {
+			if !slices.ContainsFunc(edges, func(e table.Edge) bool { return e.Key == key }) {
+				edges = append(edges, table.Edge{Key: key, To: allowing(key)})
+			}
 		}
+	}
+	if path&table.ByType != 0 { // edges are searched in order, and scalars, which are commoner, have the lower keys
+		slices.SortFunc(edges, func(x, y table.Edge) int { return cmp.Compare(x.Key, y.Key) })
 	}
 	otherwise := allowing(0)
 	return extend(&t.Edges, edges...), otherwise
