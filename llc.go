@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/llc-go/llc-go/internal/asm"
 	"github.com/llc-go/llc-go/internal/build"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/irtext"
@@ -43,6 +44,8 @@ type compilation struct {
 	names  *obj.Names
 	code   []obj.Code
 
+	sharedAssembly asm.Shared
+
 	inspection *inspection // nil unless an option asks to see the work
 }
 
@@ -70,6 +73,10 @@ func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err erro
 		}
 	}
 	c.names = obj.NewNames(m)
+	assembled, err := w.assembleModule(m)
+	if err != nil {
+		return nil, err
+	}
 	w.finished(reading)
 	workers, err := c.compileBodies(ctx, w)
 	if err != nil {
@@ -81,6 +88,7 @@ func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err erro
 	if err := c.inspection.end(c); err != nil {
 		return nil, err
 	}
+	c.code = append(c.code, assembled...)
 	w.restartClock()
 	o := obj.Options{PIC: c.PIC, FunctionSections: c.FunctionSections, DataSections: c.DataSections}
 	switch c.FileType {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime/debug"
 
+	"github.com/llc-go/llc-go/internal/asm"
 	"github.com/llc-go/llc-go/internal/build"
 	"github.com/llc-go/llc-go/internal/emit"
 	"github.com/llc-go/llc-go/internal/frame"
@@ -31,14 +32,17 @@ type worker struct {
 	checker   regalloc.Checker
 	frames    frame.Builder
 	emitter   emit.Emitter
+	assembler asm.Assembler
 
 	function *ir.Func
+	target   *isel.Target
 	machine  mir.Func
 	record   *inspect.Function // of that function, if there is an inspection
 }
 
 func (c *compilation) newWorker() *worker {
 	w := &worker{compilation: c}
+	w.emitter.Assemble = w.assemble
 	if c.Report != nil {
 		w.start()
 		w.selector.Observe = w.observe
@@ -115,7 +119,7 @@ func (w *worker) compile(parser *irtext.Parser, body, place int) (err error) {
 	if err != nil {
 		return &ir.Error{Pos: global.Pos, Message: err.Error()}
 	}
-	w.function = f
+	w.function, w.target = f, t
 	if w.inspection != nil {
 		w.beginRecord(t, body)
 		defer w.endRecord(place, &err)

@@ -144,7 +144,7 @@ const (
 	Call    // of Ref, or else of its second operand, with a list of Args
 	TailCall
 	Return // of a list of Args
-	Asm    // an empty template with a list of Args; Imm is not 0 if it has side effects
+	Asm    // inline assembly with a list of Args; Imm is its number, or 0 if it only orders accesses
 
 	// These have no Chain.
 	PureCall // of Ref, with a list of Args that are all in registers

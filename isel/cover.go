@@ -71,7 +71,7 @@ func (s *Selector) coverBlock(isEntry bool) {
 			s.giveUpOnGrowth()
 		}
 	}
-	if last := g.At(g.State); isTerminator(last.Op) || isInvoke(last) {
+	if last := g.At(g.State); isTerminator(last.Op) || isInvoke(last) || s.endsBlock(last) {
 		s.block.Last = s.nodes[g.State].unit - 1
 	}
 	for i, v := range s.block.Deps {

@@ -88,21 +88,3 @@ func (s *Selector) call(v dag.SDValue, direct, indirect mir.Opcode) {
 		s.add(op, s.operands...)
 	}
 }
-
-// asm selects inline assembly. A Result and the Arg that is tied to it have the same Imm.
-func (s *Selector) asm(v dag.SDValue) {
-	s.operands = s.operands[:0]
-	for result := s.nodes[v].first; result != 0; result = s.nodes[result].next {
-		s.operands = append(s.operands, mir.DefOf(s.regOf(result)))
-	}
-	for list := s.g.At(v).Args[0]; list != 0; list = s.g.At(list).Args[1] {
-		op := mir.UseOf(s.use(s.g.At(list).Args[0]))
-		for i, result := 0, s.nodes[v].first; result != 0; i, result = i+1, s.nodes[result].next {
-			if s.g.At(result).Imm == s.g.At(list).Imm {
-				op.Role, op.With = mir.UseTied, uint8(i)
-			}
-		}
-		s.operands = append(s.operands, op)
-	}
-	s.add(mir.OpKeep, s.operands...)
-}

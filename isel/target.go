@@ -11,6 +11,7 @@ import (
 	"github.com/llc-go/llc-go/addrmode"
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/dag/legalize"
+	"github.com/llc-go/llc-go/internal/asm"
 	"github.com/llc-go/llc-go/internal/build"
 	"github.com/llc-go/llc-go/internal/emit"
 	"github.com/llc-go/llc-go/internal/frame"
@@ -100,6 +101,9 @@ type Target struct {
 	Finish func(f *mir.Func)
 
 	Vectors Vectors
+
+	// Assembler describes the assembler, the first time that one is needed.
+	Assembler func() *asm.Target
 
 	// The instructions that calls and returns become. A direct call has its callee as an
 	// immediate, an indirect one as a register, and a return has no operand.

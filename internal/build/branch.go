@@ -17,7 +17,7 @@ func (b *Builder) terminator(in *ir.Inst) {
 		}
 		b.ret(in)
 		b.end()
-	case ir.Br, ir.Invoke: // only an ordinary call can throw
+	case ir.Br, ir.CallBr, ir.Invoke: // it has no labels, or its call is no ordinary one and cannot throw
 		b.jump(mir.BlockID(succs[0].To))
 	case ir.CondBr:
 		prob := float32(0)

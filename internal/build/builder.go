@@ -11,6 +11,7 @@ import (
 
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/abi"
+	"github.com/llc-go/llc-go/internal/asm/constraint"
 	"github.com/llc-go/llc-go/internal/cfg"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/mir"
@@ -35,6 +36,12 @@ type Target struct {
 
 	ExceptionRegs [2]mir.Reg // at a landing pad: the exception and its selector
 	EndsCleanups  bool       // exceptions follow ARM's EHABI, under which C++ ends a cleanup with a routine of its own
+
+	Constraints    constraint.Set
+	AsmExtendsSign bool // an i32 for inline assembly is extended by its sign
+
+	// Interrupts are the kinds that a function can handle.
+	Interrupts []string
 
 	PIC           bool
 	GotForExterns bool // even without PIC, a symbol that is not dso_local is reached through the GOT
@@ -89,6 +96,8 @@ type Options struct {
 type Builder struct {
 	// Routines lists the support routines that the functions so far have called, perhaps repeatedly.
 	Routines []Division
+
+	Asms []AsmCall // of the function
 
 	*Target
 	options  Options
@@ -156,13 +165,14 @@ func (b *Builder) Function(f *ir.Func, out *mir.Func, g *dag.Graph, t *Target, s
 	b.sig, b.pos = f.Global().Sig, f.Global().Pos
 	b.exports, b.outgoingSlot, b.callDepth = b.exports[:0], none, 0
 	b.switches.targets = b.switches.targets[:0]
+	b.Asms = b.Asms[:0]
 	clear(b.externs)
 	clear(b.actions)
 	out.MayBeUnwound = b.sig.MayBeUnwound()
 	for i := range f.Blocks {
 		out.NewBlock(int32(i))
 	}
-	b.protected = b.needsProtector()
+	b.protected = b.sig.Attrs&ir.Naked == 0 && b.needsProtector()
 	b.scan()
 	for _, id := range b.flow.RPO() {
 		b.irBlock = ir.BlockID(id)
@@ -203,6 +213,11 @@ func (b *Builder) instructions() {
 		}
 		if in.Op == ir.Call && b.f.Insts[i+1].Op == ir.Invoke {
 			b.invoke(ir.Value(i))
+			b.skipBlock()
+			return
+		}
+		if in.Op == ir.CallAsm && b.f.Insts[i+1].Op == ir.CallBr && len(b.f.Successors(b.irBlock)) > 1 {
+			b.asmGoto(ir.Value(i))
 			b.skipBlock()
 			return
 		}

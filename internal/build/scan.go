@@ -101,7 +101,7 @@ func (b *Builder) splitsBlock(in *ir.Inst) bool {
 		a := b.describeAtomic(in)
 		return b.needsLoop(&a)
 	}
-	return in.Op == ir.Invoke || b.checksCanary(in)
+	return in.Op == ir.Invoke || in.Op == ir.CallBr || b.checksCanary(in)
 }
 
 func (b *Builder) eachPhi(visit func(v ir.Value, phi *ir.Inst)) {

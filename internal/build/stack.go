@@ -2,6 +2,7 @@ package build
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/abi"
@@ -36,16 +37,31 @@ func (b *Builder) planFrame() {
 	if keep == ir.FramePointerUnset {
 		keep = b.options.FramePointer
 	}
-	if b.pos = b.f.Global().Pos; b.sig.Attrs&ir.StackRealign != 0 {
-		if frame.Realign = b.StackAlign; frame.Dynamic {
-			b.refuse("stackrealign is not supported in a function with a dynamic alloca")
+	if b.pos = b.f.Global().Pos; b.sig.Attrs&ir.StackRealign != 0 || b.sig.StackAlign != 0 {
+		if frame.Realign = max(b.StackAlign, b.sig.StackAlign); frame.Dynamic {
+			b.refuse("realigning the stack is not supported in a function with a dynamic alloca")
 		}
 	}
 	frame.FramePointer = frame.FramePointer || frame.Dynamic || frame.Realign != 0 ||
 		keep == ir.FramePointerAll || keep == ir.FramePointerNonLeaf && calls
+	b.planSpecialFrame()
 	frame.NoRedZone = b.sig.Attrs&ir.NoRedZone != 0
 	if frame.Dynamic {
 		b.measureOutgoing()
+	}
+}
+
+// planSpecialFrame checks a naked function or an interrupt handler.
+func (b *Builder) planSpecialFrame() {
+	frame, kind := &b.out.Frame, b.sig.Interrupt
+	if frame.Interrupt = kind; kind != "" && !slices.Contains(b.Interrupts, kind) {
+		b.refuse("a handler of the interrupt %q is not supported on this processor", kind)
+	}
+	if frame.Naked = b.sig.Attrs&ir.Naked != 0; frame.Naked {
+		if len(frame.Slots) > 0 || frame.Dynamic {
+			b.refuse("a naked function cannot have stack objects")
+		}
+		frame.FramePointer, frame.Realign = false, 0
 	}
 }
 

@@ -22,6 +22,9 @@ func (b *Builder) targetIntrinsic(in *ir.Inst) []dag.SDValue {
 	for _, arg := range b.f.Args(in) {
 		args = append(args, b.toUnits(b.f.Def(arg).Type, b.lanes(arg))...)
 	}
+	if in.Align != 0 { // it stands for the size of an elementtype
+		args = append(args, b.g.Const(dag.I32, 1<<(in.Align-1)))
+	}
 	units, first := b.unitsOf(in.Type), dag.State
 	if len(units) > 0 {
 		first = units[0].typ

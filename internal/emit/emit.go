@@ -71,6 +71,10 @@ type Emitter struct {
 	// Printed, if it is not nil, may rewrite an instruction's lines, which are Text from start on.
 	Printed func(id mir.InstID, start int)
 
+	// Assemble reads inline assembly.
+	Assemble func(*AsmSite) Assembly
+
+	asm      assemblies
 	instID   mir.InstID
 	target   *Target
 	encoder  Encoder
@@ -112,6 +116,7 @@ func (e *Emitter) Function(f *mir.Func, t *Target, s *table.Setting, names *obj.
 	e.Code, e.Text, e.relocs, e.items, e.marks = e.Code[:0], e.Text[:0], e.relocs[:0], e.items[:0], e.marks[:0]
 	e.labels, e.growth, e.current = append(e.labels[:0], make([]label, len(f.Blocks))...), 0, nil
 	e.pool.reset()
+	e.asm = assemblies{}
 	e.survey()
 	e.startUnwinding()
 	code := obj.Code{Global: ir.NoGlobal, Align: t.Align, Directives: t.Directives, Thumb: t.Thumb}
@@ -131,6 +136,7 @@ func (e *Emitter) Function(f *mir.Func, t *Target, s *table.Setting, names *obj.
 	e.relax()
 	e.merge()
 	e.export(&code)
+	e.exportAssembly(&code)
 	code.Frame = e.finishUnwinding()
 	return code
 }
@@ -159,8 +165,10 @@ func (e *Emitter) block(b, next mir.BlockID) {
 	switch ref := tableOf(f, last); {
 	case ref != 0:
 		e.tableJump(last, ref, succs)
-	case len(succs) == 2:
-		if f.Insts[last].Is(mir.IsCall) {
+	case len(succs) >= 2:
+		if f.Insts[last].Op == mir.OpAsm {
+			e.addAssembly(last)
+		} else if f.Insts[last].Is(mir.IsCall) {
 			e.invoke(last, succs[1].To)
 		} else {
 			succs = e.branch(last, succs, next)
@@ -205,9 +213,12 @@ func (e *Emitter) instruction(id mir.InstID) {
 	if !e.target.Thumb || e.Func.Insts[id].Pred == cond.Always {
 		e.makeRoom(0)
 	}
-	if e.withText {
+	switch {
+	case e.Func.Insts[id].Op == mir.OpAsm:
+		e.addAssembly(id)
+	case e.withText:
 		e.fixed(id)
-	} else {
+	default:
 		e.recall(id)
 	}
 	in := &e.Func.Insts[id]

@@ -17,6 +17,7 @@ const (
 	poolWord
 	offsetTable
 	relay
+	assembly
 )
 
 // item is a thing whose size or content depends on addresses. It belongs at pos in the first pass's code.
@@ -30,7 +31,7 @@ type item struct {
 	start        int32 // its address, as of the last round
 	shift        int32 // the size of all items up to and with this one
 	inst         mir.InstID
-	label        int32 // that it refers to; for a pool word, its entry; for a table, its index
+	label        int32 // that it refers to; for a pool word, its entry; for a table or assembly, its index
 }
 
 func (it *item) address() int64 { return int64(it.start) }
@@ -105,7 +106,7 @@ func (e *Emitter) relax() {
 		for i := range e.items {
 			it := &e.items[i]
 			if it.start = it.pos + shift; it.kind == padding {
-				it.size = -it.start & (1<<it.align - 1)
+				it.size = e.paddingAt(it)
 			}
 			shift += it.size
 			it.shift = shift
@@ -118,6 +119,8 @@ func (e *Emitter) relax() {
 			switch it := &e.items[i]; {
 			case it.kind == branch, it.kind == relay && it.size != 0:
 				changed = e.grow(it, 1) || stretch > 1 && e.grow(it, stretch) || changed
+			case it.kind == assembly:
+				changed = e.placeAssembly(it) || changed
 			case it.kind == offsetTable:
 				changed = e.growTable(i, stretch) || changed
 			}
@@ -193,6 +196,8 @@ func (e *Emitter) writeItem(it *item) {
 			e.AppendNumber(int64(it.align))
 			e.AppendText("\n")
 		}
+	case assembly:
+		e.writeAssembly(it)
 	case poolWord:
 		e.mark(e.target.DataMark)
 		e.writePoolWord(it)

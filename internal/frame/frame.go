@@ -65,6 +65,9 @@ func (b *Builder) Run(f *mir.Func, t Target, used mir.Units, optimize bool) {
 	clear(b.plan.refs)
 	b.lowerShared(f, t)
 	b.placeSlots(f)
+	if f.Frame.Naked {
+		p.Used, f.Frame.HasCalls, f.Frame.Pushed, f.Frame.VarArgs.Area = 0, false, 0, 0
+	}
 	t.Plan(f, p)
 	if len(f.Frame.Slots) > 0 {
 		for i := range f.Operands {

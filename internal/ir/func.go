@@ -97,6 +97,7 @@ const (
 	CondBr      // condition; successors: if true, if false
 	Switch      // key, then each case's constant; successors: the default, then each case's target
 	Invoke      // successors: for a return, for an exception. The instruction before it is its call
+	CallBr      // successors: where it ends, then its labels. The instruction before it is its CallAsm
 	Resume      // the exception
 	Unreachable //
 	NumOps
@@ -174,13 +175,6 @@ type CallSite struct {
 	Attrs    FuncAttrs
 	Result   ParamAttrs
 	Params   Span // in Func.ArgAttrs, one for each argument
-}
-
-// Asm is an inline assembly expression.
-type Asm struct {
-	Template    string
-	Constraints string
-	SideEffect  bool
 }
 
 // Func is one function's body. A reader refills the same Func for each body.

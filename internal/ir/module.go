@@ -18,9 +18,10 @@ func (e *Error) Error() string { return e.Message }
 type Module struct {
 	SourceFile string
 	Triple     string
-	ABI        string // the module flag "target-abi", if any
-	CodeModel  string // the module flag "Code Model": "medium", or else ""
-	PIE        bool   // the module flag "PIE Level" is set: position-independent code is for an executable
+	ABI        string    // the module flag "target-abi", if any
+	CodeModel  string    // the module flag "Code Model": "medium", or else ""
+	PIE        bool      // the module flag "PIE Level" is set: position-independent code is for an executable
+	Asm        []AsmText // the lines of module assembly
 	Types      *Types
 	Globals    []Global // in the order of their definitions and declarations
 }
@@ -181,6 +182,7 @@ const (
 	ProtectAlways    // sspreq
 	NoUnwind
 	UnwindTable // uwtable
+	Naked
 
 	StackProtectors = ProtectBuffers | ProtectStrongly | ProtectAlways
 )
@@ -208,6 +210,8 @@ type Signature struct {
 	FramePointer FramePointer
 	CPU          string // "target-cpu"
 	Features     string // "target-features"
+	Interrupt    string // the kind that it handles: "interrupt"'s value, or "any" if that is empty
+	StackAlign   uint8  // log2 of alignstack, or 0
 	BufferSize   int64  // "stack-protector-buffer-size", or DefaultBufferSize
 	Intrinsic    Intrinsic
 

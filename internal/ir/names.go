@@ -13,7 +13,7 @@ var opNames = [NumOps]string{
 	InsertElement: "insertelement", ShuffleVector: "shufflevector", Call: "call", CallIntrinsic: "intrinsic call",
 	CallAsm: "asm", VAArg: "va_arg", Ret: "ret", Br: "br", CondBr: "conditional br", Switch: "switch",
 	Unreachable: "unreachable", AtomicLoad: "atomic load", AtomicStore: "atomic store", AtomicRMW: "atomicrmw",
-	CmpXchg: "cmpxchg", Fence: "fence", LandingPad: "landingpad", Invoke: "invoke", Resume: "resume",
+	CmpXchg: "cmpxchg", Fence: "fence", LandingPad: "landingpad", Invoke: "invoke", CallBr: "callbr", Resume: "resume",
 }
 
 // String returns an instruction's keyword, or a description of any other operation.

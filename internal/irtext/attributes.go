@@ -2,6 +2,7 @@ package irtext
 
 import (
 	"bytes"
+	"cmp"
 	"strconv"
 
 	"github.com/llc-go/llc-go/internal/ir"
@@ -14,6 +15,8 @@ type funcAttrs struct {
 	align         uint8
 	cpu, features string
 	bufferSize    int64
+	interrupt     string
+	stackAlign    uint8
 
 	// The place of an attribute that is not served, or 0. Most matter only in a
 	// definition, so a declaration that has them is accepted.
@@ -22,6 +25,7 @@ type funcAttrs struct {
 
 func (a *funcAttrs) merge(b *funcAttrs) {
 	a.flags |= b.flags
+	a.interrupt, a.stackAlign = cmp.Or(b.interrupt, a.interrupt), max(a.stackAlign, b.stackAlign)
 	a.align, a.bufferSize = max(a.align, b.align), max(a.bufferSize, b.bufferSize)
 	a.refused, a.refusedInCall = max(a.refused, b.refused), max(a.refusedInCall, b.refusedInCall)
 	if b.framePointer != ir.FramePointerUnset {
@@ -78,8 +82,7 @@ func (p *Parser) funcAttributes(a *funcAttrs) {
 			a.refused = p.pos
 			p.skipAttribute()
 		case tAlignStack:
-			a.refused = p.pos
-			p.alignmentAttribute()
+			a.stackAlign = p.alignmentAttribute()
 		case tAlign:
 			a.align = p.alignmentAttribute()
 		case tString:
@@ -159,7 +162,9 @@ func (l *lexer) stringAttribute(a *funcAttrs) {
 		a.flags |= ir.ProbeStack
 	case "cmse_nonsecure_call", "trap-func-name", "no_callee_saved_registers":
 		a.refused, a.refusedInCall = pos, pos
-	case "interrupt", "cmse_nonsecure_entry", "no_caller_saved_registers", "split-stack", "zero-call-used-regs",
+	case "interrupt":
+		a.interrupt, a.flags = cmp.Or(string(value), "any"), a.flags|ir.DisableTailCalls
+	case "cmse_nonsecure_entry", "no_caller_saved_registers", "split-stack", "zero-call-used-regs",
 		"patchable-function", "patchable-function-entry", "patchable-function-prefix", "fentry-call",
 		"instrument-function-entry-inlined", "instrument-function-exit-inlined", "function-instrument",
 		"xray-instruction-threshold", "sign-return-address", "branch-target-enforcement", "hw-shadow-stack":
@@ -178,6 +183,11 @@ func (p *Parser) paramAttributes() (a ir.ParamAttrs) {
 		switch p.tok {
 		case tIdleAttr:
 			p.skipAttribute()
+		case tElementType:
+			p.next()
+			p.expect('(')
+			p.pointee = p.anyType()
+			p.expect(')')
 		case tParamAttr:
 			a.Flags |= ir.ParamFlags(p.num)
 			if ir.ParamFlags(p.num) == ir.ByVal {

@@ -22,10 +22,12 @@ type Parser struct {
 	typeStack []ir.Type
 	incoming  []ir.Value
 
-	depth         int     // of nesting; while it is not 0, a value must be a constant
-	definingTypes int     // how many named types are being resolved
-	invoking      bool    // the call just read is that of an invoke
-	pointee       ir.Type // of the last typed pointer
+	depth         int       // of nesting; while it is not 0, a value must be a constant
+	definingTypes int       // how many named types are being resolved
+	invoking      bool      // the call just read is that of an invoke
+	pointee       ir.Type   // of the last typed pointer, or the last elementtype
+	elements      []ir.Type // that of each argument of the last call
+	jumping       bool      // the call just read is that of a callbr
 }
 
 // local is what a name in a body stands for. Its type is void until it is defined.
@@ -87,7 +89,7 @@ func (p *Parser) reset(body *Body) {
 	f.Blocks, f.Succs, p.locals = flat.Reserve(f.Blocks, n/4), flat.Reserve(f.Succs, n/2), flat.Reserve(p.locals[:0], n)
 	p.names.reset(body.Size + 4*len(f.Global().Sig.Params))
 	p.forwards, p.operands, p.typeStack = p.forwards[:0], p.operands[:0], p.typeStack[:0]
-	p.nextNumber, p.depth, p.invoking = 0, 0, false
+	p.nextNumber, p.depth, p.invoking, p.jumping = 0, 0, false, false
 }
 
 func (p *Parser) dropConstants() {
@@ -147,6 +149,9 @@ func (p *Parser) block() {
 			}
 			p.invokeEdges(pos, id)
 			in, ended, p.invoking = &f.Insts[index], true, false
+		} else if p.jumping {
+			p.asmEdges(pos, id)
+			in, ended, p.jumping = &f.Insts[index], true, false
 		}
 		if p.tok == ',' || p.tok == tMetaName {
 			p.instructionAttachments(f.Succs[firstSucc:])

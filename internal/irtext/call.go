@@ -31,6 +31,9 @@ func (p *Parser) call(in *ir.Inst, tail ir.TailKind) {
 		p.callAttributes()
 		in.Op = ir.Invalid
 		return
+	case known != nil && known.args == registerArgs:
+		p.namedRegister(in)
+		return
 	case known == &targetIntrinsic:
 		in.Op, in.Imm = ir.CallIntrinsic, ir.TargetIntrinsicCall(declaration)
 	case known != nil:
@@ -52,6 +55,11 @@ func (p *Parser) call(in *ir.Inst, tail ir.TailKind) {
 		p.operandBundles(known)
 	}
 	if in.Op != ir.Call {
+		if in.Op == ir.CallAsm {
+			f.Asms[in.Imm].Elements = slices.Clone(p.elements)
+		} else if known == &targetIntrinsic {
+			in.Align = p.elementAlign()
+		}
 		if known != nil {
 			p.normaliseArguments(in, known.args, f.ArgAttrs[firstAttr:])
 		}
@@ -89,23 +97,6 @@ func (p *Parser) calledIntrinsic() (*intrinsic, ir.GlobalID) {
 	return known, ir.GlobalID(id)
 }
 
-func (p *Parser) inlineAsm() ir.Asm {
-	p.next()
-	asm := ir.Asm{SideEffect: p.accept(tSideEffect)}
-	options := p.pos
-	for p.tok == tAlignStack || p.tok == tRefused || p.tok == tUnwind {
-		p.next()
-	}
-	plain := options == p.pos
-	asm.Template = string(p.stringValue())
-	if !plain && asm.Template != "" {
-		refuse(options, "asm "+p.spelling(options))
-	}
-	p.expect(',')
-	asm.Constraints = string(p.stringValue())
-	return asm
-}
-
 // arguments reads a list of arguments onto the stack, and their types onto typeStack.
 // If the type written in the call is a function's, they must agree with it.
 func (p *Parser) arguments(written ir.Type, metadata bool) {
@@ -113,14 +104,14 @@ func (p *Parser) arguments(written ir.Type, metadata bool) {
 	if written.Kind() == ir.KindFunc {
 		fixed = p.types.Len(written) - 1
 	}
-	p.typeStack = p.typeStack[:0]
+	p.typeStack, p.elements = p.typeStack[:0], p.elements[:0]
 	for p.expect('('); p.listContinues(len(p.typeStack) == 0, ')'); {
 		pos, i := p.pos, len(p.typeStack)
 		if p.tok == tDots {
 			refuse(pos, "passing on variable arguments")
 		}
 		t, attrs := p.parameter()
-		p.typeStack = append(p.typeStack, t)
+		p.typeStack, p.elements = append(p.typeStack, t), append(p.elements, p.pointee)
 		switch {
 		case i < fixed && t != p.types.Elem(written, i+1):
 			failAt(pos, "the argument has type %s, but %s is expected", p.types.String(t), p.types.String(p.types.Elem(written, i+1)))

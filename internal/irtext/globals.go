@@ -298,5 +298,6 @@ func (r *reader) functionProperties(g *ir.Global) {
 		r.refuseAttribute(attrs.refused)
 	}
 	g.Align, g.Sig.Attrs, g.Sig.FramePointer = attrs.align, attrs.flags, attrs.framePointer
+	g.Sig.Interrupt, g.Sig.StackAlign = attrs.interrupt, attrs.stackAlign
 	g.Sig.CPU, g.Sig.Features, g.Sig.BufferSize = attrs.cpu, attrs.features, cmp.Or(attrs.bufferSize, ir.DefaultBufferSize)
 }

@@ -80,6 +80,10 @@ func (p *Parser) instruction(in *ir.Inst) {
 		in.Op = ir.Call
 		p.call(in, ir.NoTail)
 		p.invoking = true
+	case ir.CallBr:
+		in.Op = ir.Call
+		p.call(in, ir.NoTail)
+		p.jumping = true
 	case ir.LandingPad:
 		p.landingPad(in)
 	case ir.Resume:

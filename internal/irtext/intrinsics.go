@@ -28,6 +28,7 @@ const (
 	dropCall
 	memoryArgs     // the volatile flag, and in old text the alignment, move into the instruction
 	maskedArgs     // likewise the alignment, which was an argument until LLVM 22
+	registerArgs   // the call becomes inline assembly
 	objectSizeArgs // old text lacks the last flags
 )
 
@@ -64,6 +65,7 @@ var intrinsicsByName = func() map[string]*intrinsic {
 		{intrinsic{ir.MaskedStore, maskedArgs}, "masked.store"},
 		{intrinsic{ir.MaskedGather, maskedArgs}, "masked.gather"},
 		{intrinsic{ir.MaskedScatter, maskedArgs}, "masked.scatter"},
+		{intrinsic{ir.Hint, registerArgs}, "read_register read_volatile_register write_register"},
 		{intrinsic{ir.Trap, dropArgs}, "ubsantrap"},
 		{intrinsic{ir.LRound, keepArgs}, "llround"},
 		{intrinsic{ir.LRint, keepArgs}, "llrint"},

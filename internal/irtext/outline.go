@@ -2,6 +2,7 @@ package irtext
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/llc-go/llc-go/internal/ir"
 )
@@ -184,15 +185,14 @@ func (r *reader) comdatDefinition() {
 }
 
 func (r *reader) moduleProperty() {
-	start := r.pos
 	switch {
 	case r.accept(tSourceFile):
 		r.expect('=')
 		r.s.Module.SourceFile = string(r.stringValue())
 	case r.accept(tModule):
 		r.expectWord(tAsm, "asm")
-		if len(bytes.TrimSpace(r.stringValue())) != 0 {
-			refuse(start, "module asm")
+		if text := r.asmText(); len(r.s.Module.Asm) > 0 || strings.TrimSpace(text.Text) != "" {
+			r.s.Module.Asm = append(r.s.Module.Asm, text)
 		}
 	default:
 		r.next()

@@ -68,6 +68,8 @@ const (
 	tCleanup
 	tFilter
 	tUnwind
+	tIntelDialect
+	tElementType
 	tCodeModel
 	tComdat
 	tConstant
@@ -175,6 +177,7 @@ func init() {
 		{tTypeDef, "type"}, {tUnnamedAddr, "unnamed_addr"}, {tUseListOrder, "uselistorder uselistorder_bb"},
 		{tVariable, "global"}, {tAtomic, "atomic"}, {tSyncScope, "syncscope"},
 		{tThreadLocal, "thread_local"}, {tCatch, "catch"}, {tCleanup, "cleanup"}, {tFilter, "filter"}, {tUnwind, "unwind"},
+		{tIntelDialect, "inteldialect"}, {tElementType, "elementtype"},
 	} {
 		addKeywords(row.value, 0, row.names)
 	}
@@ -215,8 +218,8 @@ func addInstructionWords() {
 		addKeywords(tPredicate, both, test.String())
 	}
 	addKeywords(tRefused, 0, `catchswitch catchpad catchret cleanuppad cleanupret
-		indirectbr blockaddress callbr addrspacecast vscale ptrauth
-		dso_local_equivalent ppc_fp128 x86_amx x86_mmx inteldialect`)
+		indirectbr blockaddress addrspacecast vscale ptrauth
+		dso_local_equivalent ppc_fp128 x86_amx x86_mmx`)
 }
 
 func addGlobalWords() {
@@ -242,13 +245,13 @@ func addAttributeWords() {
 		{ir.InReg, "inreg"}, {ir.Returned, "returned"},
 	})
 	addClass(tFuncAttr, []spelled[ir.FuncAttrs]{
-		{ir.NoReturn, "noreturn"}, {ir.ReturnsTwice, "returns_twice"}, {ir.Cold, "cold"}, {ir.OptSize, "optsize"},
+		{ir.Naked, "naked"}, {ir.NoReturn, "noreturn"}, {ir.ReturnsTwice, "returns_twice"}, {ir.Cold, "cold"}, {ir.OptSize, "optsize"},
 		{ir.MinSize, "minsize"}, {ir.OptNone, "optnone"}, {ir.NoRedZone, "noredzone"},
 		{ir.NoUnwind, "nounwind"}, {ir.UnwindTable, "uwtable"},
 		{ir.ProtectBuffers, "ssp"}, {ir.ProtectStrongly, "sspstrong"}, {ir.ProtectAlways, "sspreq"},
 	})
 	addKeywords(tIdleAttr, 0, `noundef nonnull dereferenceable dereferenceable_or_null captures nocapture noalias
-		readonly readnone writeonly writable initializes range nofpclass immarg byref elementtype noext allocalign
+		readonly readnone writeonly writable initializes range nofpclass immarg byref noext allocalign
 		allocptr dead_on_return dead_on_unwind nofree allockind allocsize alwaysinline argmemonly builtin convergent
 		coro_elide_safe coro_only_destroy_when_complete denormal_fpenv disable_sanitizer_instrumentation hot
 		inaccessiblememonly inaccessiblemem_or_argmemonly inlinehint jumptable memory mustprogress nobuiltin
@@ -257,7 +260,7 @@ func addAttributeWords() {
 		optdebug optforfuzzing sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory
 		sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type
 		skipprofile speculatable strictfp vscale_range willreturn`)
-	addKeywords(tRefusedAttr, 0, `inalloca preallocated nest swiftself swifterror swiftasync naked
+	addKeywords(tRefusedAttr, 0, `inalloca preallocated nest swiftself swifterror swiftasync
 		safestack shadowcallstack speculative_load_hardening fn_ret_thunk_extern noimplicitfloat presplitcoroutine
 		hybrid_patchable sanitize_memtag`)
 }

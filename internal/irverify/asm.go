@@ -21,7 +21,7 @@ const (
 func (v *Verifier) asm(in *ir.Inst) *ir.Error {
 	f := v.f
 	args, list := f.Args(in), f.Asms[in.Imm].Constraints
-	latest, results, consumed := output, 0, 0
+	latest, results, consumed, labels := output, 0, 0, 0
 	v.tieable = v.tieable[:0]
 	for text := range strings.SplitSeq(list, ",") {
 		if list == "" {
@@ -29,17 +29,20 @@ func (v *Verifier) asm(in *ir.Inst) *ir.Error {
 		}
 		kind, indirect, codes := splitConstraint(text)
 		switch {
-		case codes == "" || codes[0] == '!':
+		case codes == "":
 			return fault(in.Pos, "%q is not a valid constraint in a call", text)
-		case kind < latest:
-			return fault(in.Pos, "constraints must be outputs, then inputs, then clobbers")
+		case codes[0] == '!' && latest < clobber:
+			labels++
+			continue
+		case kind < latest || labels > 0 && kind != clobber:
+			return fault(in.Pos, "constraints must be outputs, then inputs, then labels, then clobbers")
 		case kind == input && !v.tie(codes):
 			return fault(in.Pos, "constraint %q must name an output in a register that no other input is tied to", text)
 		case indirect && consumed < len(args) && f.Def(args[consumed]).Type != ir.Ptr:
 			return fault(in.Pos, "constraint %q needs a pointer", text)
 		}
 		if latest = kind; kind == output {
-			v.tieable = append(v.tieable, !indirect)
+			v.tieable = append(v.tieable, !indirect || strings.Trim(codes, "moV<>") != "")
 		}
 		if kind == input || indirect {
 			consumed++
@@ -49,6 +52,13 @@ func (v *Verifier) asm(in *ir.Inst) *ir.Error {
 	}
 	if consumed != len(args) {
 		return fault(in.Pos, "the constraints take %d arguments, not %d", consumed, len(args))
+	}
+	wanted := 0
+	if span := f.Blocks[in.Block].Insts; f.Terminator(in.Block).Op == ir.CallBr && in == &f.Insts[span.Start+span.Len-2] {
+		wanted = len(f.Successors(in.Block)) - 1
+	}
+	if labels != wanted {
+		return fault(in.Pos, "the constraints take %d labels, not %d", labels, wanted)
 	}
 	if !v.holdsOutputs(in.Type, results) {
 		return fault(in.Pos, "asm with %d outputs cannot return %s", results, f.Types.String(in.Type))

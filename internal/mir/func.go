@@ -18,6 +18,7 @@ type BlockID int32
 //   - A call that is a terminator goes to successor 0 when it returns, and to successor 1 by an
 //     exception. Its last operand is the action for that: see Exceptions. Until registers are
 //     allocated, no other edge leads to either block.
+//   - An OpAsm that is a terminator goes on to successor 0, or jumps to another, on the same terms.
 //
 // No two edges of a block lead to the same block, and terminators define no live register.
 type Block struct {
@@ -80,6 +81,8 @@ type Frame struct {
 	FramePointer bool
 	Realign      uint8 // log2 of the alignment that the prologue must establish, or 0
 	NoRedZone    bool
+	Naked        bool   // it has no prologue and no epilogue
+	Interrupt    string // as in ir.Signature
 
 	// VarArgs is where the prologue stores the argument registers that no parameter
 	// names, on a target that keeps them apart from the stack arguments.
@@ -150,6 +153,7 @@ type Func struct {
 
 	Frame      Frame
 	Exceptions Exceptions
+	Asms       []Asm
 	Externs    []string // library functions
 	Literals   []Literal
 	Tables     []Span  // jump tables, in Cases

@@ -129,6 +129,7 @@ const (
 	OpUndef         // def: any value, but the same one at every use
 	OpEntry         // each a DefFixed, of a register that holds a value from the start of the block
 	OpKeep          // any defs and uses: emits nothing, and stays in order with memory accesses
+	OpAsm           // inline assembly: see Asm. It alone stays to the end
 	OpSpill         // use, slot address, Imm ClassID
 	OpReload        // def, slot address, Imm ClassID
 	FirstTargetOpcode

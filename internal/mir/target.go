@@ -71,6 +71,7 @@ var SharedDescs = [FirstTargetOpcode]Desc{
 	OpUndef:  {Name: "undef"},
 	OpEntry:  {Name: "entry", Props: SideEffects},
 	OpKeep:   {Name: "keep", Props: SideEffects},
+	OpAsm:    {Name: "asm", Props: SideEffects | WritesFlags},
 	OpSpill:  {Name: "spill", Props: MayStore},
 	OpReload: {Name: "reload", Props: MayLoad},
 }

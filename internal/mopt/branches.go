@@ -90,6 +90,13 @@ func (p *brancher) mustKeepEdges(b mir.BlockID) bool {
 	if len(edges) < 2 {
 		return false
 	}
+	if p.f.Insts[p.f.Terminator(b)].Op == mir.OpAsm { // its template names each by its number, so no two may merge
+		for i, e := range edges {
+			if slices.ContainsFunc(edges[:i], func(other mir.Edge) bool { return p.destination(other.To) == p.destination(e.To) }) {
+				return true
+			}
+		}
+	}
 	if _, isTable := tableOf(p.f, b); !isTable && !p.f.Insts[p.f.Terminator(b)].Is(mir.IsCall) {
 		return false
 	}

@@ -38,6 +38,11 @@ func (p *brancher) worthCopying(tail, into mir.BlockID) bool {
 	if _, straight := onlySucc(f, tail); !straight && !conditional && !f.Insts[f.Terminator(tail)].Is(mir.IsReturn) {
 		return false
 	}
+	for id, n := f.Blocks[tail].First, 0; id != 0 && n <= len(gainForGrowth); id, n = f.Insts[id].Next, n+1 {
+		if f.Insts[id].Op == mir.OpAsm { // it may be long, or define a label
+			return false
+		}
+	}
 	_, priceThere := branching(f, tail, p.blocks[tail].follower)
 	jumps, priceHere := branching(f, tail, p.blocks[into].follower)
 	growth := max(lengthUpTo(f, tail, len(gainForGrowth))+jumps-1, 0)

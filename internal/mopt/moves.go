@@ -210,7 +210,7 @@ func (m *moveCleaner) readSources(in *mir.Inst, writes mir.Units) bool {
 // isConstrained reports whether it matters which of the uses share a register with a definition.
 func isConstrained(ops []mir.Operand) bool {
 	for i := range ops {
-		if ops[i].Role == mir.DefEarly || ops[i].Role == mir.UseTied {
+		if ops[i].Role == mir.DefEarly || ops[i].Role == mir.UseTied || ops[i].Role == mir.UseFixed && ops[i].Reg == mir.NoReg {
 			return true
 		}
 	}

@@ -22,6 +22,7 @@ func WriteAssembly(m *ir.Module, names *Names, machine *Machine, o Options, code
 		w.put("\t.file\t")
 		w.out = append(appendString(w.out, []byte(file)), '\n')
 	}
+	w.moduleAssembly()
 	for _, s := range l.sections {
 		w.openSection(s)
 		for _, it := range s.items {

@@ -90,6 +90,11 @@ type Code struct {
 	Relocs []Reloc
 	Marks  []Mark
 
+	// From inline or module assembly. Section is nil for a function, and Parts have no parts.
+	Section *Section
+	Symbols []Symbol
+	Parts   []Code // in other sections
+
 	Frame *Frame // or nil if it is never unwound
 
 	// Jump tables that stand apart from the code, in read-only data, aligned to a pointer.

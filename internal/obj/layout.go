@@ -113,6 +113,7 @@ func newLayout(m *ir.Module, names *Names, machine *Machine, o Options, code []C
 		l.placeGlobal(ir.GlobalID(id))
 	}
 	l.placeUnwindTables()
+	l.placeAssembly()
 	for base, aliases := range l.aliases {
 		for _, a := range aliases {
 			l.globals[a.id] = place{l.globals[base].section, l.globals[base].offset + a.offset}
@@ -141,6 +142,9 @@ func (l *layout) failure() error {
 
 func (l *layout) placeFunction(index int32) {
 	c := &l.code[index]
+	if c.Section != nil {
+		return
+	}
 	key, align, pos := textSection, c.Align, ir.Pos(0)
 	if c.Global != ir.NoGlobal {
 		g := &l.module.Globals[c.Global]

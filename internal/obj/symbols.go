@@ -36,13 +36,15 @@ type symbolTable struct {
 	strings        []byte // for section names too
 	locals, others []symbol
 
-	ofGlobal  []symbolRef // by GlobalID
-	ofLiteral []symbolRef // by index in layout.literals
-	ofSection []symbolRef
-	ofExtern  map[string]symbolRef
-	codeOf    []int32 // by GlobalID, a function's index in layout.code
-	baseOf    map[ir.GlobalID]alias
-	interned  map[string]uint32 // the names that many symbols share
+	ofGlobal    []symbolRef // by GlobalID
+	ofLiteral   []symbolRef // by index in layout.literals
+	ofSection   []symbolRef
+	ofExtern    map[string]symbolRef
+	codeOf      []int32 // by GlobalID, a function's index in layout.code
+	baseOf      map[ir.GlobalID]alias
+	assembled   map[string]*assembled
+	temporaries map[string]ir.GlobalID // by name, once assembly asks for one
+	interned    map[string]uint32      // the names that many symbols share
 }
 
 func newSymbolTable(l *layout) *symbolTable {
@@ -75,11 +77,12 @@ func newSymbolTable(l *layout) *symbolTable {
 		c, at := &l.code[i], l.functions[i]
 		if c.Global != ir.NoGlobal {
 			t.codeOf[c.Global] = int32(i)
-		} else if at.section != nil {
+		} else if at.section != nil && c.Section == nil {
 			s := symbol{name: t.addString(c.Name), section: int32(at.section.index), value: at.offset | thumbBit(c), size: int64(len(c.Bytes))}
 			t.ofExtern[c.Name] = t.add(s, elf.STB_LOCAL, elf.STT_FUNC)
 		}
 	}
+	t.addAssembled(t.gatherAssembled())
 	for id, at := range l.globals {
 		if at.section != nil && !l.names.globals[id].temporary {
 			t.global(ir.GlobalID(id))
@@ -132,7 +135,12 @@ func (t *symbolTable) index(ref symbolRef) uint32 {
 
 func (t *symbolTable) global(id ir.GlobalID) symbolRef {
 	id = t.names.owner(id)
-	if t.ofGlobal[id] == 0 {
+	if t.ofGlobal[id] != 0 {
+		return t.ofGlobal[id]
+	}
+	if a := t.assembled[t.names.symbol(id)]; a != nil {
+		t.ofGlobal[id] = t.assembledSymbol(a)
+	} else {
 		t.ofGlobal[id] = t.addGlobal(id)
 	}
 	return t.ofGlobal[id]
@@ -175,8 +183,10 @@ func (t *symbolTable) addGlobal(id ir.GlobalID) symbolRef {
 func (t *symbolTable) extern(name string) symbolRef {
 	ref := t.ofExtern[name]
 	if ref == 0 {
-		if id := t.names.lookUp(name); id != ir.NoGlobal {
+		if id := t.globalNamed(name); id != ir.NoGlobal {
 			ref = t.global(id)
+		} else if a := t.assembled[name]; a != nil {
+			ref = t.assembledSymbol(a)
 		} else {
 			ref = t.add(symbol{name: t.addString(name), section: undefinedSection}, elf.STB_GLOBAL, elf.STT_NOTYPE)
 		}

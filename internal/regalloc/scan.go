@@ -243,6 +243,9 @@ func (a *Allocator) scanInst(in *mir.Inst, id mir.InstID, block int32) {
 			a.addRef(refIndex, a.valueOf[op.Index-mir.FirstVirtual], at, operand, freq)
 		}
 		if !op.Reg.IsVirtual() {
+			if op.Role == mir.UseFixed && op.Reg == mir.NoReg { // it keeps the other uses out of a register
+				a.reserve(a.unitsOf[op.With], at)
+			}
 			continue
 		}
 		v := a.valueOf[op.Reg-mir.FirstVirtual]

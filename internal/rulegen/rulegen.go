@@ -5,8 +5,10 @@ import (
 	"bytes"
 	"fmt"
 	"go/format"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/llc-go/llc-go/internal/rulefiles"
@@ -34,7 +36,37 @@ func Generate(root, dir string) (map[string][]byte, error) {
 	if sharer := sharers[dir]; sharer != "" && err == nil {
 		generated[sharer+"/opcodes.go"], err = constants(filepath.Base(sharer), t)
 	}
+	if len(t.Insts) > 0 && err == nil {
+		generated[dir+"/asm.bin"], err = assemblyTable(root, dir, files)
+	}
 	return generated, err
+}
+
+// declaration matches the statements that name what a target's hooks supply, or that define a function.
+var declaration = regexp.MustCompile(`(?m)^(format|feature|directive|modifier|define) .*$`)
+
+// assemblyTable compiles the records that only the assembler reads. They are a table of their own, which a module
+// without assembly never loads. It has the kinds of operands.rules, and the declarations of the target's other files.
+func assemblyTable(root, dir string, files []patterns.File) ([]byte, error) {
+	for i := range files[1:] {
+		files[i+1].Text = strings.Join(declaration.FindAllString(files[i+1].Text, -1), "\n")
+	}
+	paths, err := fs.Glob(os.DirFS(root), dir+"/asm*.rules")
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range paths {
+		text, err := os.ReadFile(filepath.Join(root, path))
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, patterns.File{Name: path, Text: string(text)})
+	}
+	t, err := patterns.Build(files...)
+	if err != nil {
+		return nil, err
+	}
+	return t.Marshal(), nil
 }
 
 // constants returns Go names for what a target's hooks must know of its table.

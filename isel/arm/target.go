@@ -11,6 +11,7 @@ import (
 
 	"github.com/llc-go/llc-go/addrmode"
 	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/asm"
 	"github.com/llc-go/llc-go/internal/build"
 	"github.com/llc-go/llc-go/internal/emit"
 	"github.com/llc-go/llc-go/internal/ir"
@@ -99,8 +100,11 @@ func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 		Call: opBL, CallIndirect: opBLX, TailCall: opTAIL, TailCallIndirect: opTAILr, Return: opRET,
 		StackPointer: sp, FramePointer: frames.pointer,
 	}
+	t.Build.Constraints = set.constraints(t, on["mclass"])
+	t.Assembler = sync.OnceValue(func() *asm.Target { return assembler(t, on) })
 	if on["mclass"] {
-		t.Build.AtomicBits = 32
+		// The processor saves what a function may change, so any function can be a handler.
+		t.Build.AtomicBits, t.Build.Interrupts = 32, []string{"any", "IRQ", "FIQ", "SWI", "ABORT", "UNDEF"}
 	}
 	if set.thumb {
 		thumb2.Describe(&t.Emit)

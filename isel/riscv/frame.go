@@ -34,7 +34,10 @@ func (fr frames) eachSaved(f *mir.Func, p *frame.Plan, visit func(r mir.Reg, cla
 	for _, r := range p.Saved {
 		class, size := classGr32, fr.wordSize
 		if r >= f0 {
-			class, size = classFr32+mir.ClassID(fr.abiFloat/8), fr.abiFloat
+			if size = fr.abiFloat; f.Frame.Interrupt != "" {
+				size = fr.floatSize()
+			}
+			class = classFr32 + mir.ClassID(size/8)
 		}
 		if end = abi.AlignUp(end+size, size); visit != nil {
 			visit(r, class, -end)
@@ -57,6 +60,9 @@ func (fr frames) Plan(f *mir.Func, p *frame.Plan) {
 				p.Saved = append(p.Saved, r)
 			}
 		}
+	}
+	if f.Frame.Interrupt != "" && !f.Frame.Naked {
+		fr.saveForInterrupt(f, p)
 	}
 	saved := fr.eachSaved(f, p, nil)
 	size := abi.AlignUp(saved+p.Locals, 1<<stackAlign)
@@ -119,7 +125,9 @@ func (fr frames) Finish(f *mir.Func, p *frame.Plan) {
 	step := fr.firstStep(f, p)
 	fr.prologue(frame.Entry(f, frame.Place{Base: sp}), p, step)
 	for exit := range frame.Exits(f) {
-		fr.epilogue(exit, p, step)
+		if fr.epilogue(exit, p, step); f.Frame.Interrupt != "" {
+			returnFromInterrupt(f, exit.Before)
+		}
 	}
 }
 

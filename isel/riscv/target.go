@@ -12,6 +12,7 @@ import (
 
 	"github.com/llc-go/llc-go/addrmode"
 	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/asm"
 	"github.com/llc-go/llc-go/internal/build"
 	"github.com/llc-go/llc-go/internal/emit"
 	"github.com/llc-go/llc-go/internal/ir"
@@ -186,6 +187,8 @@ func (m *model) newTarget(sig *ir.Signature) (*isel.Target, error) {
 	if on["c"] {
 		t.Emit.MinAlign, t.Emit.Align = 1, 1
 	}
+	t.Build.Constraints, t.Build.AsmExtendsSign, t.Build.Interrupts = p.constraints(), true, interrupts
+	t.Assembler = sync.OnceValue(func() *asm.Target { return p.assembler(t, on) })
 	if m.mixed {
 		t.Emit.Directives = options(on)
 	}

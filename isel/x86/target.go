@@ -12,6 +12,7 @@ import (
 
 	"github.com/llc-go/llc-go/addrmode"
 	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/asm"
 	"github.com/llc-go/llc-go/internal/build"
 	"github.com/llc-go/llc-go/internal/emit"
 	"github.com/llc-go/llc-go/internal/ir"
@@ -88,6 +89,8 @@ func newTarget(on map[string]bool, hardFloat, pic bool) *isel.Target {
 	if pic {
 		t.Build.TableOperand, t.Emit.Tables = build.RelativeEntry, emit.Relative
 	}
+	t.Build.Constraints = constraints(pic)
+	t.Assembler = sync.OnceValue(func() *asm.Target { return assembler(t) })
 	if avx {
 		t.Frame = avxFrames{target: t}
 	}
