@@ -53,7 +53,7 @@ func TestEarliestErrorWins(t *testing.T) {
 	// The first fault is found last: in the builder, at the end of a long function.
 	var src strings.Builder
 	src.WriteString("define void @slow(ptr %p) {\n" + strings.Repeat("  store volatile i32 0, ptr %p\n", 5000))
-	src.WriteString("  call void asm \"nop\", \"\"()\n  ret void\n}\n")
+	src.WriteString("  call void asm \"nop\", \"I\"(i32 99)\n  ret void\n}\n")
 	for i := range 20 {
 		fmt.Fprintf(&src, "define void @quick%d() {\n  rett void\n}\n", i)
 	}

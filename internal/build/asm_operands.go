@@ -112,6 +112,9 @@ func (a *asmBuilder) choose(alternative int) *asmOperand {
 	for i := range a.operands {
 		o := &a.operands[i]
 		if o.tie != nil {
+			if o.tie.way == inRegisters && o.tie.Register == dag.I32 && a.findUnit(o).Bits() == a.Word.Bits() {
+				o.tie.Register = a.Word
+			}
 			o.Meaning, o.way = o.tie.Meaning, o.tie.way
 			if o.way == inRegisters && (a.findUnit(o) == 0 || o.count() > o.tie.count() || o.unit.IsVector() != o.tie.unit.IsVector()) {
 				return o

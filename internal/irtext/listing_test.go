@@ -141,7 +141,7 @@ func operation(f *ir.Func, in *ir.Inst) []string {
 	case ir.CallIntrinsic:
 		return append(words, ir.Intrinsic(in.Imm).String())
 	case ir.CallAsm:
-		return append(words, fmt.Sprintf("%+v", f.Asms[in.Imm]))
+		return append(words, fmt.Sprintf("%q, %q", f.Asms[in.Imm].Text, f.Asms[in.Imm].Constraints))
 	case ir.Call:
 		site := f.Calls[in.Imm]
 		words = append(words, passing(site.Result), choice(site.Tail, "tail,musttail"), when(site.Variadic, fmt.Sprint("fixed=", site.Fixed)))
