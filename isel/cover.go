@@ -242,7 +242,14 @@ func (s *Selector) testedRegister(v dag.SDValue) mir.Reg {
 
 func (s *Selector) selectByRule(first mir.InstID, operands, deps int) {
 	t := s.target.Table
-	for _, leaf := range patterns.Candidates(t, table.Select, &s.g, s.root) {
+	var sketch table.Sketch // which admits all
+	for i, leaf := range patterns.Candidates(t, table.Select, &s.g, s.root) {
+		if i == 1 {
+			sketch = table.SketchOf(&s.g, s.root)
+		}
+		if !sketch.Admits(leaf) {
+			continue
+		}
 		if s.variant = &t.Variants[leaf.Variant]; !s.inUse[s.variant.Sibling] || !s.rule.Match(s.variant, s.root) {
 			continue
 		}

@@ -41,7 +41,7 @@ func run(args []string) error {
 	if c.input == standardStream {
 		src, err = io.ReadAll(os.Stdin)
 	} else {
-		src, err = os.ReadFile(c.input)
+		src, err = readInput(c.input)
 	}
 	if err != nil {
 		return err

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package main
+
+import "os"
+
+func readInput(path string) ([]byte, error) { return os.ReadFile(path) }
