@@ -37,7 +37,7 @@ var intTemplates = []string{
 	"<$n x double>: [sitofp|uitofp] $T %x to <$n x double>",
 }
 
-// These also have $W, whose lanes are wider, and $L(V), which is its $K.
+// These also have $W, whose lanes are wider and which has $b bytes, and $L(V), which is its $K.
 var wideningTemplates = []string{
 	"$W: [zext|sext] $T %x to $W",
 	"$W: %a = [zext|sext] $T %x to $W; %b = [zext|sext] $T %y to $W; mul $W %a, %b",
@@ -46,6 +46,8 @@ var wideningTemplates = []string{
 	"$T: %w = load $W, ptr %in, align 8; %a = call $W @llvm.smax($W %w, $W $L([0|-128|-32768])); " +
 		"%b = call $W @llvm.smin($W %a, $W $L([127|255|32767])); trunc $W %b to $T",
 	"$W: %h = lshr $T %x, $K(1); %a = [zext|sext] $T %h to $W; %b = shl $W %a, $L($N); mul $W %b, [%a|%b]",
+	"$W: %w = load $W, ptr %in, align 8; %a = bitcast $W %w to <$b x i8>; %k = bitcast $W $L([-256|255]) to <$b x i8>; %m = and <$b x i8> %a, %k; " +
+		"%b = bitcast <$b x i8> %m to $W; %c = zext $T %x to $W; mul $W %b, %c",
 	"$W: %c = icmp slt $T %x, %y; [zext|sext] $B %c to $W",
 }
 
@@ -84,7 +86,7 @@ func vectorBodies() (bodies []string) {
 		}
 		vector := func(lane string) string { return fmt.Sprintf("<%d x %s>", lanes, lane) }
 		spell := strings.NewReplacer("$T", vector(lane), "$B", vector("i1"), "$W", vector(fmt.Sprint("i", wider)), "$F", lane,
-			"$N", fmt.Sprint(bits), "$n", fmt.Sprint(lanes), "$R", "<"+strings.Join(ramp, ", ")+">",
+			"$N", fmt.Sprint(bits), "$n", fmt.Sprint(lanes), "$b", fmt.Sprint(lanes*wider/8), "$R", "<"+strings.Join(ramp, ", ")+">",
 			"$K(", "splat ("+lane+" ", "$L(", fmt.Sprint("splat (i", wider, " "))
 		loads := ""
 		for i, name := range []string{"x", "y", "z"} {

@@ -29,11 +29,11 @@ func (g *Graph) knownVector(n *SDNode) Known {
 		return g.knownOfEither(n, func(m *SDNode) Known { return m.truncated(2*lane, lane) })
 	case Shuffle:
 		if mask := g.MaskOf(n.Args[2]); !mask.MovesLanes(int(lane) / 8) {
-			return g.knownOfBytes(n, &mask)
+			return g.withZeroBytes(n, Unknown)
 		}
 		fallthrough
 	case Bitcast, Part, Pair:
-		return g.knownOfEither(n, func(m *SDNode) Known { return m.regrouped(m.Type.Lane(), lane) })
+		return g.withZeroBytes(n, g.knownOfEither(n, func(m *SDNode) Known { return m.regrouped(m.Type.Lane(), lane) }))
 	}
 	return g.knownInt(n, int(lane))
 }
@@ -66,18 +66,44 @@ func (k Known) regrouped(from, to Type) Known {
 	return k
 }
 
-// knownOfBytes returns the bytes of every lane that a Shuffle takes from zeros, as one that extends lanes does.
-func (g *Graph) knownOfBytes(n *SDNode, mask *Mask) Known {
+// withZeroBytes adds the bytes that are 0 in every lane of n. An operand with other lanes has no way to say that of itself.
+func (g *Graph) withZeroBytes(n *SDNode, known Known) Known {
+	const depth = 3
 	lane := n.Type.Lane()
-	content, isConst := g.BytesOf(n.Args[1])
-	if !isConst {
-		return Unknown
-	}
-	zeros := lane.Mask()
-	for i, from := range mask.From[:mask.Size] {
-		if int(from) < mask.Size || content[int(from)-mask.Size] != 0 {
-			zeros &^= 0xff << (8 * i % int(lane))
+	size := int(lane) / 8
+	for place := range size {
+		isZero := true
+		for i := place; isZero && i < n.Type.Bits()/8; i += size {
+			isZero = g.isZeroByte(n, i, depth)
+		}
+		if isZero {
+			known.Zeros |= 0xff << (8 * place)
 		}
 	}
-	return Known{Zeros: zeros, Signs: uint8(max(bits.LeadingZeros64(^(zeros << (64 - lane))), 1))}
+	known.Signs = max(known.Signs, uint8(bits.LeadingZeros64(^(known.Zeros << (64 - lane)))))
+	return known
+}
+
+func (g *Graph) isZeroByte(n *SDNode, i, depth int) bool {
+	x, y, size := &g.Nodes[n.Args[0]], &g.Nodes[n.Args[1]], n.Type.Bits()/8
+	switch {
+	case n.Op == Const || n.Op == VectorConst:
+		return g.constantByte(n, i) == 0
+	case depth == 0:
+	case n.Op == Bitcast:
+		return g.isZeroByte(x, i, depth-1)
+	case n.Op == And:
+		return g.isZeroByte(y, i, 0)
+	case n.Op == Shuffle:
+		from := int(int8(g.constantByte(&g.Nodes[n.Args[2]], i)))
+		return from != AnyByte && g.isZeroByte(&g.Nodes[n.Args[from/size]], from%size, depth-1)
+	}
+	return false
+}
+
+func (g *Graph) constantByte(n *SDNode, i int) byte {
+	if n.Op == VectorConst {
+		return g.vectors[n.Imm][i]
+	}
+	return byte(n.Imm >> (8 * i % n.Type.Lane().Bits()))
 }

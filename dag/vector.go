@@ -163,9 +163,10 @@ func (g *Graph) foldVector(n *SDNode) SDValue {
 	case Extract:
 		return g.foldExtract(n)
 	case Splat, ToVector:
-		if x.Op == Const {
+		switch x.Op {
+		case Const:
 			return g.Const(n.Type, x.Imm)
-		} else if x.Op == Undef {
+		case Undef:
 			return g.Undef(n.Type)
 		}
 	case Freeze:

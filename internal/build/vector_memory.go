@@ -192,7 +192,7 @@ func (b *Builder) masked(in *ir.Inst, id ir.Intrinsic) []dag.SDValue {
 	if isPacked(t) {
 		b.refuse("a masked access to %s is not supported", b.f.Types.String(t))
 	}
-	if lanes, done := b.maskedByTable(in, id, data, pointer, mask); done {
+	if lanes, done := b.maskedByTable(id, data, pointer, mask); done {
 		return b.all(lanes)
 	}
 	lane := b.scalarType(t)
@@ -221,7 +221,7 @@ func (b *Builder) masked(in *ir.Inst, id ir.Intrinsic) []dag.SDValue {
 }
 
 // maskedByTable uses the target's rule for a masked load or store of one register. Its mask has lanes as wide as the data's.
-func (b *Builder) maskedByTable(in *ir.Inst, id ir.Intrinsic, data, pointer, mask ir.Value) ([]dag.SDValue, bool) {
+func (b *Builder) maskedByTable(id ir.Intrinsic, data, pointer, mask ir.Value) ([]dag.SDValue, bool) {
 	whole := b.f.Def(data).Type
 	t := b.fieldType(whole, whole.Lanes())
 	if id > ir.MaskedStore || t == 0 || t.Lanes() != whole.Lanes() || !b.selector.HasIntrinsic(id.String()) {

@@ -63,9 +63,10 @@ func (p *planner) pick(r *request, operands shuffle.Operands) (x, y value) {
 		if s == shuffle.None {
 			s = other
 		}
-		if s == shuffle.Zeros {
+		switch s {
+		case shuffle.Zeros:
 			return p.zeros(r.Lanes)
-		} else if s == shuffle.Y {
+		case shuffle.Y:
 			return r.y
 		}
 		return r.x
