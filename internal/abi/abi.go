@@ -18,6 +18,7 @@ type Scalar struct {
 	Align   uint8   // log2 of that argument's alignment
 	Leaves  int32   // in that argument, if this is the first of them; or else 0
 	Unnamed bool    // it is among the variadic arguments
+	X87     bool    // it is an x86_fp80, and no integer
 }
 
 // NoScalar is the Scalar of a Part that passes the constant Offset.
@@ -38,6 +39,9 @@ type Part struct {
 	// Indirect is set if it is the scalar's only part, and holds the address of a copy that the caller makes.
 	Indirect bool
 
+	// OnX87 is set for a result that is on the x87's stack, below those before it.
+	OnX87 bool
+
 	Extend  dag.Op // ZExt or SExt if the sender must fill the bits above the scalar, or else NoOp
 	Trusted bool   // the receiver may rely on that
 }
@@ -55,6 +59,7 @@ type List struct {
 	Stack        int64 // bytes of arguments on the stack
 	Indirect     bool  // some part is
 	Ints, Floats int   // registers taken
+	X87          int   // parts that are OnX87
 }
 
 // Memory lets a convention read and write a va_list. Each access is aligned to its size.
@@ -77,6 +82,7 @@ type Convention interface {
 	StartVarArgs(m Memory, params *List, list dag.SDValue)
 
 	// NextVarArg advances a va_list, and returns the address of the argument that it passed.
+	// The type i80 stands for an x86_fp80.
 	NextVarArg(m Memory, list dag.SDValue, t dag.Type) dag.SDValue
 }
 

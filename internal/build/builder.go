@@ -47,8 +47,7 @@ type Target struct {
 	GotForExterns bool // even without PIC, a symbol that is not dso_local is reached through the GOT
 	PCRelative    bool // even without PIC, code cannot reach the address 0 that an undefined weak symbol has
 
-	// Quads is set if an fp128 is passed as an i128 is, and is the C library's long double.
-	Quads bool
+	Floats FloatABI
 
 	MaxInlineMoves int  // the most stores that are better than a call of memcpy or memset
 	Unaligned      bool // integer accesses need no alignment
@@ -140,6 +139,7 @@ type Builder struct {
 	found      [8]foundAddress
 
 	switches switchState
+	floats   floatState
 }
 
 const none = -1
@@ -166,6 +166,7 @@ func (b *Builder) Function(f *ir.Func, out *mir.Func, g *dag.Graph, t *Target, s
 	b.exports, b.outgoingSlot, b.callDepth = b.exports[:0], none, 0
 	b.switches.targets = b.switches.targets[:0]
 	b.Asms = b.Asms[:0]
+	b.floats = floatState{}
 	clear(b.externs)
 	clear(b.actions)
 	out.MayBeUnwound = b.sig.MayBeUnwound()

@@ -190,5 +190,5 @@ func (b *Builder) canJump(in *ir.Inst, site *ir.CallSite) bool {
 	c, own := &b.calls[0], &b.calls[1]
 	b.describeCall(c, in)
 	b.describeResult(own, b.sig.Conv, b.sig.Variadic, b.sig.Result, b.sig.ResultAttrs)
-	return !c.demoted && c.args.Stack == 0 && !c.args.Indirect && (b.sig.Result == ir.Void || slices.Equal(c.results.Parts, own.results.Parts))
+	return !c.demoted && c.args.Stack == 0 && !c.args.Indirect && (b.sig.Result == ir.Void && c.results.X87 == 0 || slices.Equal(c.results.Parts, own.results.Parts))
 }

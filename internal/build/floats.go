@@ -6,147 +6,217 @@ import (
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/cond"
 	"github.com/llc-go/llc-go/internal/ir"
-	"github.com/llc-go/llc-go/internal/mir"
 )
 
-// mathFunctions has the intrinsics that are a function of libm, by the name of its double form.
+// mathFunctions has the intrinsics that may be a function of libm, by the name of its double form.
 var mathFunctions = [ir.NumIntrinsics]string{
+	ir.Sqrt: "sqrt", ir.FMA: "fma",
 	ir.Floor: "floor", ir.Ceil: "ceil", ir.FTrunc: "trunc", ir.Rint: "rint", ir.NearbyInt: "nearbyint", ir.Round: "round",
 	ir.RoundEven: "roundeven", ir.Pow: "pow", ir.Atan2: "atan2", ir.Sin: "sin", ir.Cos: "cos", ir.Tan: "tan",
 	ir.Asin: "asin", ir.Acos: "acos", ir.Atan: "atan", ir.Sinh: "sinh", ir.Cosh: "cosh", ir.Tanh: "tanh",
 	ir.Exp: "exp", ir.Exp2: "exp2", ir.Exp10: "exp10", ir.Log: "log", ir.Log2: "log2", ir.Log10: "log10",
 }
 
-func (b *Builder) floatConst(t dag.Type, v float64) dag.SDValue {
-	return b.g.Const(t, dag.FloatBits(t, v))
+// floatIntrinsic builds one lane of an intrinsic from FAbs on.
+func (b *Builder) floatIntrinsic(in *ir.Inst, t dag.Type, operands [3]dag.SDValue) dag.SDValue {
+	id, k, to := ir.Intrinsic(in.Imm), in.Type.Kind(), in.Type.Kind()
+	if first := b.firstKind(in); ir.Type(first).IsFloat() {
+		k = first
+	}
+	switch x := operands[0]; id {
+	case ir.ToFP16:
+		return b.convertFloat(ir.KindHalf, k, x)
+	case ir.FromFP16:
+		return b.convertFloat(k, ir.KindHalf, x)
+	case ir.FPTruncRound:
+		bits, f := b.encoding(k, x)
+		return b.roundTo(to, bits, f, operands[1])
+	case ir.ArithmeticFence:
+		return b.hide(x)
+	}
+	b.floats.strict = in.Flags&ir.Strict != 0
+	args := operands[:in.Args.Len]
+	for i, v := range args {
+		args[i] = b.pin(v)
+	}
+	v := b.pin(b.floatFunction(id, k, t, in.Flags, args))
+	b.floats.strict = false
+	return v
 }
 
-func (b *Builder) floatIntrinsic(in *ir.Inst, t dag.Type, operands [3]dag.SDValue) dag.SDValue {
-	g, id, x, y := b.g, ir.Intrinsic(in.Imm), operands[0], operands[1]
-	from := g.TypeOf(x)
+// floatFunction builds an intrinsic whose first operand has the kind k, and whose result has the type t.
+func (b *Builder) floatFunction(id ir.Intrinsic, k ir.Kind, t dag.Type, flags ir.Flags, args []dag.SDValue) dag.SDValue {
+	g, x, y := b.g, args[0], args[min(len(args)-1, 1)]
+	if v := b.nativeFunction(id, k, t, flags, args); v != 0 {
+		return v
+	}
 	switch id {
-	case ir.FMulAdd:
-		product := g.Make(&dag.SDNode{Op: dag.FMul, Type: t, Promises: dag.Contract, Args: [3]dag.SDValue{x, y}})
-		return g.Make(&dag.SDNode{Op: dag.FAdd, Type: t, Promises: dag.Contract, Args: [3]dag.SDValue{product, operands[2]}})
-	case ir.MinNum, ir.MaxNum:
-		return b.floatExtreme(x, y, id == ir.MaxNum, in.Flags)
-	case ir.MinimumNum, ir.MaximumNum:
-		return b.orderZeros(x, y, b.floatExtreme(x, y, id == ir.MaximumNum, in.Flags), id == ir.MaximumNum)
-	case ir.Minimum, ir.Maximum:
-		extreme := b.orderZeros(x, y, b.floatExtreme(x, y, id == ir.Maximum, ir.NoNaNs), id == ir.Maximum)
-		return g.Select(g.FSetCC(x, y, cond.Unordered), g.Binary(dag.FAdd, x, y), extreme)
-	case ir.LRound, ir.LRint:
-		stem, result := [...]string{"lround", "lrint"}[id-ir.LRound], b.Word
-		if t > b.Word {
-			stem, result = "l"+stem, dag.I64
-		}
-		return g.Unary(dag.SExt, t, b.callPure(mathName(stem, from), result, x))
-	case ir.FPToSISat, ir.FPToUISat:
-		return b.saturate(t, x, id == ir.FPToSISat)
+	case ir.FAbs:
+		return b.withoutSign(x)
+	case ir.CopySign:
+		return g.Binary(dag.Or, b.withoutSign(x), g.Binary(dag.And, y, b.signBit(t)))
 	case ir.IsFPClass:
-		return b.fromBool(b.isClass(b.asInt(x), from, g.At(y).Imm))
+		return b.fromBool(b.isClass(k, x, g.At(y).Imm))
+	case ir.FMulAdd:
+		return b.arithmetic(dag.FAdd, k, b.arithmetic(dag.FMul, k, x, y), args[2])
+	}
+	if isShort(k) {
+		return b.shortFunction(id, k, t, flags, args)
+	}
+	switch float := (typed{ir.Type(k), x}); id {
+	case ir.MinNum, ir.MaxNum, ir.MinimumNum, ir.MaximumNum, ir.Minimum, ir.Maximum:
+		return b.floatExtreme(id, k, x, y, flags)
+	case ir.LRound, ir.LRint:
+		stem, result := [...]string{"lround", "lrint"}[id-ir.LRound], ir.Int(int(b.Word))
+		if t > b.Word {
+			stem, result = "l"+stem, ir.I64
+		}
+		return g.Unary(dag.SExt, t, b.callTyped(dag.PureCall, b.mathName(stem, k), result, float))
+	case ir.FPToSISat, ir.FPToUISat:
+		return b.saturate(t, k, x, id == ir.FPToSISat)
 	case ir.Canonicalize:
-		return g.Binary(dag.FMul, x, b.floatConst(t, 1))
+		return b.arithmetic(dag.FMul, k, x, b.floatConst(k, 1))
 	case ir.PowI:
-		return b.callPure("__powi"+libgccModes[t]+"2", t, x, g.Unary(dag.SExt, dag.I32, y))
+		return b.callTyped(dag.PureCall, "__powi"+modeOf(float.typ)+"2", float.typ, float, typed{ir.I32, g.Unary(dag.SExt, dag.I32, y)})
 	case ir.Ldexp:
 		if g.TypeOf(y) > dag.I32 {
 			y = g.WithConst(dag.SMax, g.WithConst(dag.SMin, y, math.MaxInt32), math.MinInt32)
 		}
-		return b.callPure(mathName("ldexp", t), t, x, g.Unary(dag.SExt, dag.I32, y))
+		return b.callTyped(dag.PureCall, b.mathName("ldexp", k), float.typ, float, typed{ir.I32, g.Unary(dag.SExt, dag.I32, y)})
 	}
-	return b.callPure(mathName(mathFunctions[id], t), t, operands[:in.Args.Len]...)
+	return b.callMath(mathFunctions[id], k, args...)
 }
 
-// floatExtreme returns the lesser or the greater of two floats, and ignores one that is a NaN.
-func (b *Builder) floatExtreme(x, y dag.SDValue, greater bool, flags ir.Flags) dag.SDValue {
-	g, order := b.g, cond.Less
-	if greater {
-		order = cond.Greater
+// nativeFunction returns what the target's rules or the DAG's nodes make of an intrinsic, or 0.
+func (b *Builder) nativeFunction(id ir.Intrinsic, k ir.Kind, t dag.Type, flags ir.Flags, args []dag.SDValue) dag.SDValue {
+	g := b.g
+	switch {
+	case k == ir.KindFP80 && id == ir.Sqrt:
+		return b.onX87("x87.fsqrt", args[0])
+	case k == ir.KindFP80 && id == ir.Rint:
+		return b.onX87("x87.rint", args[0])
+	case k == ir.KindFP80 && id == ir.LRint:
+		b.pushX87(args[0])
+		return g.Unary(dag.SExt, t, b.popX87(dag.I64))
+	case isCarried(k):
+		return 0
+	case id == ir.FMulAdd:
+		product := g.Make(&dag.SDNode{Op: dag.FMul, Type: t, Promises: dag.Contract, Args: [3]dag.SDValue{args[0], args[1]}})
+		return g.Make(&dag.SDNode{Op: dag.FAdd, Type: t, Promises: dag.Contract, Args: [3]dag.SDValue{product, args[2]}})
+	case b.Legal&floatTypes[k].Set() != 0:
+		if v := b.byFloatRule(id.String(), t, args...); v != 0 {
+			return v
+		}
 	}
-	isNumber := func(v dag.SDValue) bool {
-		k, isConst := g.ConstOf(v)
-		return flags&ir.NoNaNs != 0 || isConst && !math.IsNaN(dag.FloatOf(g.TypeOf(v), k))
+	if intrinsicOps[id] == dag.NoOp {
+		return 0
 	}
-	if isNumber(y) {
+	n := dag.SDNode{Op: intrinsicOps[id], Type: t, Promises: promises(flags)}
+	if copy(n.Args[:], args); id == ir.FMA {
+		return b.fuse(&n)
+	}
+	return g.Make(&n)
+}
+
+// fuse builds a scalar FMA. Its call may need the stack, and so cannot be left to the legaliser, which makes only pure calls.
+func (b *Builder) fuse(n *dag.SDNode) dag.SDValue {
+	if b.Legal&n.Type.Set() != 0 && b.selector.Vectorizes(n) {
+		return b.g.Make(n)
+	}
+	return b.callMath("fma", kindOf(n.Type), n.Args[:]...)
+}
+
+// shortFunction computes an intrinsic of 16-bit floats on floats.
+func (b *Builder) shortFunction(id ir.Intrinsic, k ir.Kind, t dag.Type, flags ir.Flags, args []dag.SDValue) dag.SDValue {
+	for i, v := range args {
+		if i == 0 || id != ir.PowI && id != ir.Ldexp {
+			args[i] = b.toSingle(k, v)
+		}
+	}
+	switch id {
+	case ir.FMA:
+		return b.convertFloat(k, ir.KindDouble, b.fuseShorts(k, args[0], args[1], args[2]))
+	case ir.LRound, ir.LRint, ir.FPToSISat, ir.FPToUISat:
+		return b.floatFunction(id, ir.KindFloat, t, flags, args)
+	}
+	return b.convertFloat(k, ir.KindFloat, b.floatFunction(id, ir.KindFloat, dag.F32, flags, args))
+}
+
+// fuseShorts returns a double that rounds to a 16-bit kind as x * y + z does. The product is exact.
+func (b *Builder) fuseShorts(k ir.Kind, x, y, z dag.SDValue) dag.SDValue {
+	g := b.g
+	widen := func(v dag.SDValue) dag.SDValue { return g.Unary(dag.FExt, dag.F64, v) }
+	sub := func(x, y dag.SDValue) dag.SDValue { return g.Binary(dag.FSub, x, y) }
+	product, z := g.Binary(dag.FMul, widen(x), widen(y)), widen(z)
+	sum := g.Binary(dag.FAdd, product, z)
+	if k == ir.KindHalf {
+		return sum // in whose range the sum is either exact or far from a tie
+	}
+	// Knuth's two-sum finds what was lost. If anything was, the odd one of the two neighbouring doubles is taken.
+	ofZ := sub(sum, product)
+	lost := g.Binary(dag.FAdd, sub(product, sub(sum, ofZ)), sub(z, ofZ))
+	bits := b.asInt(sum)
+	inward := g.Binary(dag.Add, bits, g.WithConst(dag.Sra, g.Binary(dag.Xor, bits, b.asInt(lost)), 63))
+	odd := g.Unary(dag.Bitcast, dag.F64, g.WithConst(dag.Or, inward, 1))
+	return g.Select(g.FSetCC(lost, g.Const(dag.F64, 0), cond.Less|cond.Greater), odd, sum)
+}
+
+// floatExtreme builds the six minimums and maximums. All take -0 as less than +0.
+func (b *Builder) floatExtreme(id ir.Intrinsic, k ir.Kind, x, y dag.SDValue, flags ir.Flags) dag.SDValue {
+	g, order, merge := b.g, cond.Less, dag.Or
+	if id == ir.MaxNum || id == ir.Maximum || id == ir.MaximumNum {
+		order, merge = cond.Greater, dag.And
+	}
+	constant := func(v dag.SDValue) float64 {
+		if bits, isConst := g.ConstOf(v); isConst && !isCarried(k) {
+			return dag.FloatOf(g.TypeOf(v), bits)
+		}
+		return math.NaN()
+	}
+	if !math.IsNaN(constant(y)) {
 		x, y = y, x
 	}
-	extreme := g.Select(g.FSetCC(y, x, order), y, x)
-	if isNumber(x) {
-		return extreme
+	// This is x if the two are equal or unordered.
+	extreme, known := g.Select(b.compareFloats(k, y, x, order), y, x), constant(x)
+	if winsTies := !math.IsNaN(known) && (known != 0 || math.Signbit(known) == (order == cond.Less)); !winsTies && flags&ir.NoSignedZeros == 0 {
+		merged := g.Unary(dag.Bitcast, g.TypeOf(x), g.Binary(merge, b.asInt(x), b.asInt(y)))
+		extreme = g.Select(b.compareFloats(k, x, y, cond.Equal), merged, extreme)
 	}
-	return g.Select(g.FSetCC(x, x, cond.Unordered), y, extreme)
-}
-
-// orderZeros corrects the extreme of two floats so that -0 is less than +0.
-func (b *Builder) orderZeros(x, y, extreme dag.SDValue, greater bool) dag.SDValue {
-	g, merge := b.g, dag.Or
-	if greater {
-		merge = dag.And
+	switch {
+	case flags&ir.NoNaNs != 0:
+	case id == ir.Minimum, id == ir.Maximum:
+		return g.Select(b.isNaN(k, y), y, extreme)
+	case math.IsNaN(known):
+		return g.Select(b.isNaN(k, x), y, extreme)
 	}
-	merged := g.Unary(dag.Bitcast, g.TypeOf(x), g.Binary(merge, b.asInt(x), b.asInt(y)))
-	return g.Select(g.FSetCC(x, y, cond.Equal), merged, extreme)
+	return extreme
 }
 
 // saturate converts a float to the nearest integer of a type, towards zero, and a NaN to 0.
-func (b *Builder) saturate(t dag.Type, x dag.SDValue, signed bool) dag.SDValue {
-	g, from := b.g, b.g.TypeOf(x)
-	x = g.Unary(dag.Freeze, from, x)
-	op, limit, greatest := dag.FToU, math.Ldexp(1, int(t)), b.greatest(t, signed)
+func (b *Builder) saturate(t dag.Type, k ir.Kind, x dag.SDValue, signed bool) dag.SDValue {
+	g, zero := b.g, b.g.Const(t, 0)
+	x = g.Unary(dag.Freeze, g.TypeOf(x), x)
+	op, power, greatest := dag.FToU, int(t), b.greatest(t, signed)
 	if signed {
-		op, limit = dag.FToS, math.Ldexp(1, int(t)-1)
+		op, power = dag.FToS, power-1
 	}
-	v := g.Select(g.FSetCC(x, b.floatConst(from, limit), cond.Greater|cond.Equal), greatest, b.convert(op, t, x))
+	v := g.Select(b.compareFloats(k, x, b.powerOfTwo(k, power, false), cond.Greater|cond.Equal), greatest, b.floatToInteger(op, t, k, x))
 	if !signed {
-		return g.Select(g.FSetCC(x, b.floatConst(from, 0), cond.Greater), v, g.Const(t, 0))
+		return g.Select(b.compareFloats(k, x, b.floatConst(k, 0), cond.Greater), v, zero)
 	}
-	v = g.Select(g.FSetCC(x, b.floatConst(from, -limit), cond.Less|cond.Equal), g.WithConst(dag.Xor, greatest, -1), v)
-	return g.Select(g.FSetCC(x, x, cond.Unordered), g.Const(t, 0), v)
+	v = g.Select(b.compareFloats(k, x, b.powerOfTwo(k, power, true), cond.Less|cond.Equal), g.WithConst(dag.Xor, greatest, -1), v)
+	return g.Select(b.isNaN(k, x), zero, v)
 }
 
-// isClass tests a float against llvm.is.fpclass's mask: two kinds of NaN, then the eight
-// other classes from -infinity up. Each class is a range of magnitudes.
-func (b *Builder) isClass(bits dag.SDValue, format dag.Type, mask int64) dag.SDValue {
-	g := b.g
-	fraction, bias := floatFormat(format)
-	t, infinity := g.TypeOf(bits), (2*bias+1)<<fraction
-	sign := int64(-1) << (t - 1)
-	starts := [...]int64{0, 1, 1 << fraction, infinity, infinity + 1, infinity | 1<<(fraction-1), sign}
-	// For each range, the bits of the mask for its positive and its negative floats.
-	classes := [...][2]int{{6, 5}, {7, 4}, {8, 3}, {9, 2}, {0, 0}, {1, 1}}
-	signsOf := func(i int) int64 { return mask>>classes[i][0]&1 | mask>>classes[i][1]&1<<1 }
-	result := g.Const(dag.Bool, 0)
-	for i, end := 0, 0; i < len(classes); i = end {
-		for end = i + 1; end < len(classes) && signsOf(end) == signsOf(i); {
-			end++
-		}
-		v := [...]dag.SDValue{0, bits, g.WithConst(dag.Xor, bits, sign), g.WithConst(dag.And, bits, ^sign)}[signsOf(i)]
-		if v != 0 {
-			result = g.Binary(dag.Or, result, g.SetCC(b.offset(v, -starts[i]), g.Const(t, starts[end]-starts[i]), cond.ULT))
-		}
-	}
-	return result
+var reducedExtremes = map[ir.Intrinsic]ir.Intrinsic{
+	ir.ReduceFMin: ir.MinNum, ir.ReduceFMax: ir.MaxNum, ir.ReduceFMinimum: ir.Minimum, ir.ReduceFMaximum: ir.Maximum,
 }
 
-// twoResults builds the intrinsics that give a pair.
-func (b *Builder) twoResults(in *ir.Inst, id ir.Intrinsic) []dag.SDValue {
-	lanes := b.value(b.f.Args(in)[0])
-	t, results := b.g.TypeOf(lanes[0]), make([]dag.SDValue, 2*len(lanes))
-	for i, x := range lanes {
-		first, second := &results[i], &results[len(lanes)+i]
-		if id == ir.SinCos {
-			*first, *second = b.callPure(mathName("sin", t), t, x), b.callPure(mathName("cos", t), t, x)
-			continue
-		}
-		room := b.slotAddress(b.out.NewSlot(mir.Slot{Size: max(int64(t.Bits())/8, 8), Align: uint8(max(naturalAccess(t), 3))}))
-		if id == ir.Modf {
-			*first = b.callExtern(mathName("modf", t), t, x, room)
-			*second = b.load(t, room, 0, 3, false)
-		} else {
-			*first = b.callExtern(mathName("frexp", t), t, x, room)
-			*second = b.g.Unary(dag.SExt, b.scalarType(b.f.Types.Elem(in.Type, 1)), b.load(dag.I32, room, 0, 3, false))
-		}
+// reduceFloats is one step of a reduction.
+func (b *Builder) reduceFloats(in *ir.Inst, x, y dag.SDValue) dag.SDValue {
+	id, k := ir.Intrinsic(in.Imm), in.Type.Kind()
+	if extreme, isExtreme := reducedExtremes[id]; isExtreme {
+		return b.floatFunction(extreme, k, floatTypes[k], in.Flags, []dag.SDValue{x, y})
 	}
-	b.pieces = append(b.pieces, results...)
-	return b.pieces[len(b.pieces)-len(results):]
+	return b.arithmetic(reductionOps[id], k, x, y)
 }

@@ -1,65 +1,76 @@
 package build
 
 import (
+	"math"
 	"slices"
 
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/ir"
 )
 
-// A vector of half can be loaded, made by a bitcast and shuffled, to be extended in the same block: that is how
-// clang writes F16C's conversion. Its lanes are then always lazy, so anything else asks for their type and is refused.
+// These name the target's rules that convert between half and float: one of each, or the low lanes of a vector.
+const (
+	halfExtension  = "half.extend"
+	halfTruncation = "half.truncate"
+)
 
-// halfExtension names the target's rule that converts the low lanes of a vector to f32.
-const halfExtension = "half.extend"
-
-func (b *Builder) holdsHalves(t ir.Type) bool {
-	return t.Lanes() > 1 && t.Scalar().Kind() == ir.KindHalf && b.MaxVector != 0 && b.selector.HasIntrinsic(halfExtension)
-}
-
-// bitsAsHalves returns the lanes of a bitcast to a vector of half, or nil.
-func (b *Builder) bitsAsHalves(v ir.Value) (halves []dag.SDValue) {
-	lanes, lane := b.lanes(v), b.laneOf(b.f.Def(v).Type)
-	if lane == 0 || b.f.Def(v).Type.Scalar() == ir.I1 {
+// shortLanes does an instruction that needs lowering on whole vectors of 16-bit floats, or else returns nil.
+func (b *Builder) shortLanes(in *ir.Inst) []dag.SDValue {
+	args, to, from := b.f.Args(in), in.Type.Kind(), b.firstKind(in)
+	if in.Flags&ir.Strict != 0 || !isShort(from) && !isShort(to) {
 		return nil
 	}
-	for len(lanes) > 0 {
-		t, n := b.registerFor(lane, len(lanes))
-		halves, lanes = b.appendLanes(halves, b.gather(lanes[:n], t), dag.I16, n*lane.Bits()/16), lanes[n:]
+	x := b.vectorOperand(args[0])
+	switch {
+	case in.Op == ir.FNeg:
+		return b.apply(dag.Xor, 0, dag.I16, x, b.splat(math.MinInt16, dag.I16, len(x.lanes)))
+	case in.Op == ir.FPTrunc && from == ir.KindFloat:
+		return b.truncateLanes(to, x.lanes)
+	case in.Op == ir.FPExt, in.Op >= ir.FAdd && in.Op <= ir.FDiv:
+		x = operand{b.extendLanes(from, x.lanes), dag.F32}
+	default:
+		return nil
 	}
-	return b.all(halves)
+	switch {
+	case x.lanes == nil, to == ir.KindFloat:
+		return x.lanes
+	case to == ir.KindDouble:
+		return b.apply(dag.FExt, 0, dag.F64, x)
+	}
+	return b.truncateLanes(to, b.apply(plainOps[in.Op], 0, dag.F32, x, operand{b.extendLanes(from, b.lanes(args[1])), dag.F32}))
 }
 
-func (b *Builder) loadHalves(n int, address dag.SDValue, access dag.Access) []dag.SDValue {
-	start := len(b.pieces)
-	b.loadLanes(dag.I16, n, address, 0, access)
-	return b.all(b.settle(b.pieces[start:], dag.I16))
+// extendLanes returns 16-bit floats as floats, or nil.
+func (b *Builder) extendLanes(k ir.Kind, shorts []dag.SDValue) []dag.SDValue {
+	if k == ir.KindHalf {
+		return b.convertLanes(halfExtension, dag.F32, operand{shorts, dag.I16})
+	}
+	words := operand{b.resize(shorts, dag.I16, dag.I32, dag.ZExt), dag.I32}
+	return b.settle(b.apply(dag.Shl, 0, dag.I32, words, b.splat(16, dag.I32, len(shorts))), dag.I32)
 }
 
-// shuffleOfHalves gives the first lane in place of one that is poison.
-func (b *Builder) shuffleOfHalves(in *ir.Inst) (shuffled []dag.SDValue) {
-	args := b.f.Args(in)
-	lanes := b.lanes(args[0])
-	if op := b.f.Def(args[1]).Op; op != ir.Poison && op != ir.Undef {
-		lanes = slices.Concat(lanes, b.lanes(args[1]))
-	}
-	for _, from := range b.maskOf(in) {
-		shuffled = append(shuffled, lanes[int(max(from, 0))%len(lanes)])
-	}
-	return b.all(shuffled)
-}
-
-func (b *Builder) extendHalves(v ir.Value, to ir.Type) (lanes []dag.SDValue) {
-	for group := range slices.Chunk(b.lanes(v), b.MaxVector/32) {
-		t, n := b.registerFor(dag.F32, len(group))
-		singles := b.selector.Intrinsic(halfExtension, t, []dag.SDValue{b.gatherAll(group, dag.I16)})
-		if singles == 0 {
-			b.refuse("values of type half are not supported")
+// truncateLanes returns floats as 16-bit floats.
+func (b *Builder) truncateLanes(k ir.Kind, singles []dag.SDValue) (shorts []dag.SDValue) {
+	if k == ir.KindHalf {
+		if shorts = b.convertLanes(halfTruncation, dag.I16, operand{singles, dag.F32}); shorts != nil {
+			return shorts
 		}
-		lanes = b.appendLanes(lanes, singles, dag.F32, n)
 	}
-	if lane := b.scalarType(to); lane != dag.F32 {
-		return b.apply(dag.FExt, 0, lane, operand{lanes, dag.F32})
+	for _, lane := range singles {
+		shorts = append(shorts, b.convertFloat(k, ir.KindFloat, b.solid(lane, dag.F32)))
+	}
+	return shorts
+}
+
+// convertLanes applies one of the two rules to as many lanes at a time as a register has floats, or returns nil.
+func (b *Builder) convertLanes(rule string, to dag.Type, from operand) (lanes []dag.SDValue) {
+	for group := range slices.Chunk(from.lanes, b.MaxVector/32) {
+		t, n := b.registerFor(to, len(group))
+		v := b.byFloatRule(rule, t, b.gatherAll(group, from.typ))
+		if v == 0 {
+			return nil
+		}
+		lanes = b.appendLanes(lanes, v, to, n)
 	}
 	return lanes
 }

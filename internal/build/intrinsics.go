@@ -33,13 +33,15 @@ func (b *Builder) intrinsic(in *ir.Inst) []dag.SDValue {
 		return b.query(in, id)
 	case id >= ir.MaskedLoad && id <= ir.CompressStore:
 		return b.masked(in, id)
+	case id >= ir.GetRounding && id <= ir.ResetFPMode:
+		return b.environment(in, id)
 	case id == ir.OfTarget:
 		return b.targetIntrinsic(in)
 	case id <= ir.DebugTrap:
 		return b.systemIntrinsic(in, id)
 	case id >= ir.SAddOverflow && id <= ir.UMulOverflow:
 		return b.checked(in, overflowOps[id])
-	case id == ir.Frexp, id == ir.Modf, id == ir.SinCos:
+	case id == ir.Frexp, id == ir.Modf, id == ir.SinCos, id == ir.SinCosPi:
 		return b.twoResults(in, id)
 	case id >= ir.ReduceAdd:
 		return b.one(b.reduce(in, id))
@@ -146,10 +148,8 @@ func (b *Builder) reduce(in *ir.Inst, id ir.Intrinsic) dag.SDValue {
 			switch {
 			case result == 0:
 				result = lane
-			case in.Type.Kind() == ir.KindFP128:
-				result = b.callPure(quadFunctions[id], quad, result, lane)
-			case id == ir.ReduceFMin, id == ir.ReduceFMax:
-				result = b.floatExtreme(result, lane, id == ir.ReduceFMax, in.Flags)
+			case in.Type.IsFloat():
+				result = b.reduceFloats(in, result, lane)
 			default:
 				result = b.g.Binary(reductionOps[id], result, lane)
 			}
@@ -160,8 +160,8 @@ func (b *Builder) reduce(in *ir.Inst, id ir.Intrinsic) dag.SDValue {
 
 func (b *Builder) intrinsicLane(in *ir.Inst, t dag.Type, operands [3]dag.SDValue) dag.SDValue {
 	g, id, x, y := b.g, ir.Intrinsic(in.Imm), operands[0], operands[1]
-	if g.TypeOf(x) == quad && b.computesQuads(in) {
-		return b.quadIntrinsic(in, t, operands)
+	if id >= ir.FAbs {
+		return b.floatIntrinsic(in, t, operands)
 	}
 	if b.selector.HasIntrinsic(id.String()) {
 		if v := b.selector.Intrinsic(id.String(), t, operands[:in.Args.Len]); v != 0 {
@@ -187,12 +187,11 @@ func (b *Builder) intrinsicLane(in *ir.Inst, t dag.Type, operands [3]dag.SDValue
 	case ir.UShlSat:
 		shifted := g.Binary(dag.Shl, x, y)
 		return g.Select(b.compare(g.Binary(dag.Srl, shifted, y), x, cond.EQ), shifted, g.Const(t, -1))
-	case ir.SShlSat:
-		shifted := g.Binary(dag.Shl, x, y)
-		limit := g.Binary(dag.Xor, g.WithConst(dag.Sra, x, int64(t)-1), b.greatest(t, true))
-		return g.Select(b.compare(g.Binary(dag.Sra, shifted, y), x, cond.EQ), shifted, limit)
 	}
-	return b.floatIntrinsic(in, t, operands)
+	// This is sshl.sat.
+	shifted := g.Binary(dag.Shl, x, y)
+	limit := g.Binary(dag.Xor, g.WithConst(dag.Sra, x, int64(t)-1), b.greatest(t, true))
+	return g.Select(b.compare(g.Binary(dag.Sra, shifted, y), x, cond.EQ), shifted, limit)
 }
 
 // greatest returns the greatest integer of a type.

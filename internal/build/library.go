@@ -26,16 +26,6 @@ var libgccTests = map[cond.Float]abi.Routine{
 
 var libgccModes = map[dag.Type]string{dag.I32: "si", dag.I64: "di", 2 * dag.I64: "ti", dag.F32: "sf", dag.F64: "df"}
 
-func mathName(stem string, t dag.Type) string {
-	switch t {
-	case dag.F32:
-		return stem + "f"
-	case quad:
-		return stem + "l"
-	}
-	return stem
-}
-
 // Call returns the value of n as a library computes it. It serves the legaliser.
 func (b *Builder) Call(n dag.SDNode) dag.SDValue {
 	from, args := b.g.TypeOf(n.Args[0]), n.Args[:len(n.Op.Info().Signature)-1]
@@ -48,7 +38,7 @@ func (b *Builder) Call(n dag.SDNode) dag.SDValue {
 	}
 	r.Name = strings.Replace(strings.Replace(r.Name, "T", libgccModes[n.Type], 1), "F", libgccModes[from], 1)
 	if stem, isMath := strings.CutSuffix(r.Name, "S"); isMath {
-		r.Name = mathName(stem, n.Type)
+		r.Name = b.mathName(stem, kindOf(n.Type))
 	}
 	if b.Routine != nil {
 		b.Routine(b.g, &n, &r)

@@ -61,8 +61,6 @@ func isPacked(t ir.Type) bool { return t.Lanes() != 0 && t.Kind() == ir.KindInt 
 func (b *Builder) loadValue(t ir.Type, address dag.SDValue, access dag.Access, signed bool) []dag.SDValue {
 	if !t.IsAggregate() && t.Lanes() == 0 {
 		return b.one(b.load(b.scalarType(t), address, 0, access, signed))
-	} else if b.holdsHalves(t) {
-		return b.loadHalves(t.Lanes(), address, access)
 	}
 	start := len(b.pieces)
 	for _, leaf := range b.leavesOf(t) {
@@ -214,7 +212,10 @@ func (b *Builder) varArg(in *ir.Inst) []dag.SDValue {
 	if in.Type.IsAggregate() || in.Type.Lanes() != 0 || b.scalarType(in.Type).Bits() > 2*int(b.Word) {
 		b.refuse("va_arg of %s is not supported", b.f.Types.String(in.Type))
 	}
-	t := b.scalarType(in.Type)
-	address := b.Convention.NextVarArg((*vaMemory)(b), b.scalar(b.f.Args(in)[0]), t)
+	t, passed := b.scalarType(in.Type), b.passedAs(in.Type)
+	if in.Type.Kind() == ir.KindInt && t > b.Word {
+		passed = 2 * b.Word // so that an i80 is not taken for an x86_fp80
+	}
+	address := b.Convention.NextVarArg((*vaMemory)(b), b.scalar(b.f.Args(in)[0]), passed)
 	return b.one(b.load(t, address, 0, naturalAccess(b.Word), false))
 }

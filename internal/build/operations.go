@@ -112,8 +112,8 @@ func (b *Builder) fromBool(v dag.SDValue) dag.SDValue { return b.g.Unary(dag.Tru
 func (b *Builder) operation(in *ir.Inst, t dag.Type, operands [3]dag.SDValue) dag.SDValue {
 	g, x, y := b.g, operands[0], operands[1]
 	n := dag.SDNode{Op: plainOps[in.Op], Promises: promises(in.Flags), Type: t, Args: operands}
-	if (t == quad || g.TypeOf(x) == quad) && b.computesQuads(in) {
-		return b.quadOperation(in, t, x, y)
+	if isFloatOp[in.Op] && b.needsLowering(in) {
+		return b.lowerFloat(in, t, x, y)
 	}
 	switch in.Op {
 	case ir.ICmp:
@@ -139,8 +139,10 @@ func (b *Builder) operation(in *ir.Inst, t dag.Type, operands [3]dag.SDValue) da
 		if t > 2*b.Word {
 			return b.wideDivision(n.Op, x, y)
 		}
-	case ir.FPToUI, ir.FPToSI, ir.UIToFP, ir.SIToFP:
-		return b.convert(n.Op, t, x)
+	case ir.FPToUI, ir.FPToSI:
+		return b.floatToInteger(n.Op, t, b.firstKind(in), x)
+	case ir.UIToFP, ir.SIToFP:
+		return b.integerToFloat(n.Op, in.Type.Kind(), x)
 	}
 	return g.Make(&n)
 }

@@ -32,9 +32,6 @@ func (b *Builder) rearrange(in *ir.Inst) []dag.SDValue {
 	case ir.InsertElement:
 		return b.insertElement(in, args[0], args[1], args[2])
 	}
-	if b.holdsHalves(in.Type) {
-		return b.shuffleOfHalves(in)
-	}
 	if b.isShuffledPhi(args[0]) {
 		return b.all(b.lanes(args[0]))
 	}
@@ -184,11 +181,6 @@ func (b *Builder) firstPiece(t ir.Type, leaf int64) int {
 
 func (b *Builder) bitcast(v ir.Value, to ir.Type) []dag.SDValue {
 	from := b.f.Def(v).Type
-	if b.holdsHalves(to) {
-		if halves := b.bitsAsHalves(v); halves != nil {
-			return halves
-		}
-	}
 	if b.MaxVector != 0 && from.Lanes()+to.Lanes() != 0 {
 		if lanes := b.regroup(b.lanes(v), from, to); lanes != nil {
 			return b.all(lanes)

@@ -264,7 +264,7 @@ func hasEffect(in *ir.Inst) bool {
 	case ir.Store, ir.Call, ir.CallAsm, ir.VAArg:
 		return true
 	case ir.CallIntrinsic:
-		return ir.Intrinsic(in.Imm) >= ir.MemCpy && ir.Intrinsic(in.Imm) <= ir.DebugTrap
+		return in.Flags&ir.Strict != 0 || ir.Intrinsic(in.Imm) >= ir.MemCpy && ir.Intrinsic(in.Imm) <= ir.DebugTrap
 	}
 	return in.Flags&ir.Volatile != 0 || in.Op.IsAtomic()
 }
@@ -277,6 +277,9 @@ func (b *Builder) sinks(in *ir.Inst, state *valueState) bool {
 	args := b.f.Args(in)
 	switch in.Op {
 	case ir.ICmp, ir.FCmp:
+		if in.Op == ir.FCmp && b.needsLowering(in) {
+			return false
+		}
 		b.pos = in.Pos
 		t := b.scalarType(b.f.Def(args[0]).Type)
 		return t <= b.Word || b.Legal&t.Set() != 0 || state.uses == 1 && state.flags&leavesLoop == 0

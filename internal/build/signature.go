@@ -27,6 +27,7 @@ func (b *Builder) describe(l *abi.List, t ir.Type, attrs ir.ParamAttrs, unnamed 
 	s := abi.Scalar{Attrs: attrs, Whole: t, Align: uint8(log2(b.f.Types.Align(t))), Unnamed: unnamed}
 	for _, leaf := range b.leavesOf(t) {
 		lane := b.laneOf(leaf.Type)
+		s.X87 = isCarriedScalar(leaf.Type) && leaf.Type.Kind() == ir.KindFP80
 		if s.Type = b.passedAs(leaf.Type); lane == 0 {
 			l.Scalars = append(l.Scalars, s)
 		}
@@ -43,6 +44,9 @@ func (b *Builder) describe(l *abi.List, t ir.Type, attrs ir.ParamAttrs, unnamed 
 // passedAs returns the type in which a leaf is passed, unless vector registers hold it.
 func (b *Builder) passedAs(leaf ir.Type) dag.Type {
 	t := b.scalarType(leaf)
+	if isCarriedScalar(leaf) {
+		return b.passedFloatType(leaf.Kind())
+	}
 	if leaf.Lanes() < 2 || b.laneOf(leaf) != 0 {
 		return t
 	}
@@ -60,7 +64,7 @@ func (b *Builder) placeResults(c *callState) {
 	b.resetList(&c.args, c.results.Conv, c.results.Variadic)
 	c.values = c.values[:0]
 	if c.demoted = !b.Convention.Results(&c.results); c.demoted {
-		c.results.Parts = c.results.Parts[:0]
+		c.results.Parts, c.results.X87 = c.results.Parts[:0], 0
 		b.describe(&c.args, ir.Ptr, ir.ParamAttrs{Flags: ir.SRet}, false)
 	}
 }
@@ -73,12 +77,14 @@ func (b *Builder) describeResult(c *callState, conv ir.CallConv, variadic bool, 
 
 // flatten appends the scalars that the pieces of a value are passed as.
 func (b *Builder) flatten(scalars []dag.SDValue, t ir.Type, pieces []dag.SDValue) []dag.SDValue {
-	if len(pieces) == 1 && t.Lanes() == 0 && !t.IsAggregate() && !isLazy(pieces[0]) {
+	if len(pieces) == 1 && t.Lanes() == 0 && !t.IsAggregate() && !isCarried(t.Kind()) && !isLazy(pieces[0]) {
 		return append(scalars, pieces[0])
 	}
 	for _, leaf := range b.leavesOf(t) {
 		lanes := pieces[:max(leaf.Type.Lanes(), 1)]
-		if pieces = pieces[len(lanes):]; len(lanes) == 1 || b.laneOf(leaf.Type) != 0 {
+		if pieces = pieces[len(lanes):]; isCarriedScalar(leaf.Type) {
+			scalars = append(scalars, b.toPassed(leaf.Type.Kind(), b.solid(lanes[0], b.scalarType(leaf.Type))))
+		} else if len(lanes) == 1 || b.laneOf(leaf.Type) != 0 {
 			scalars = b.appendUnits(scalars, leaf.Type, lanes)
 		} else {
 			scalars = append(scalars, b.g.Unary(dag.Bitcast, b.passedAs(leaf.Type), b.packLeaf(leaf.Type, lanes)))
@@ -92,6 +98,11 @@ func (b *Builder) unflatten(t ir.Type, scalars []dag.SDValue) (pieces, rest []da
 	start := len(b.pieces)
 	for _, leaf := range b.leavesOf(t) {
 		first, lane := len(b.pieces), b.laneOf(leaf.Type)
+		if isCarriedScalar(leaf.Type) {
+			b.one(b.fromPassed(leaf.Type.Kind(), scalars[0]))
+			scalars = scalars[1:]
+			continue
+		}
 		if leaf.Type.Lanes() > 1 && lane == 0 {
 			b.unpack(b.asInt(scalars[0]), leaf.Type)
 			scalars = scalars[1:]
@@ -125,6 +136,8 @@ func (b *Builder) receivePart(s *abi.Scalar, p *abi.Part, from dag.SDValue) dag.
 	switch {
 	case s.Attrs.Flags&ir.ByVal != 0 && !p.Indirect:
 		return b.byValParam(s, p)
+	case p.OnX87:
+		return b.popX87(extended)
 	case p.Reg == mir.NoReg:
 		v = b.load(p.Type, b.incomingAt(p.Offset), 0, accessAt(int64(b.StackAlign), p.Offset), false)
 	default:
@@ -162,9 +175,12 @@ func (b *Builder) send(l *abi.List, scalars []dag.SDValue) dag.SDValue {
 		}
 	}
 	for i := range l.Parts {
-		if p := &l.Parts[i]; p.Reg == mir.NoReg {
+		if p := &l.Parts[i]; p.Reg == mir.NoReg && !p.OnX87 {
 			b.sendOnStack(&l.Scalars[p.Scalar], p, scalars[p.Scalar])
 		}
+	}
+	if l.X87 != 0 {
+		b.pushResults(l, scalars)
 	}
 	for i := len(l.Parts) - 1; i >= 0; i-- {
 		var v dag.SDValue

@@ -93,6 +93,11 @@ func (b *Builder) measureOutgoing() {
 			b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, libatomicStack)
 		}
 	}
+	for i := range b.f.Insts {
+		if b.mayPassFloatsOnStack(&b.f.Insts[i]) {
+			b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, maxFloatStack)
+		}
+	}
 	// A support routine takes two integers and a pointer.
 	for i := range b.f.Insts {
 		if in := &b.f.Insts[i]; in.Op >= ir.UDiv && in.Op <= ir.SRem && in.Type.IntBits() > 2*int(b.Word) {

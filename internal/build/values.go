@@ -20,9 +20,11 @@ func (b *Builder) scalarType(t ir.Type) dag.Type {
 		return dag.F32
 	case ir.KindDouble:
 		return dag.F64
-	case ir.KindFP128:
-		if b.Quads {
-			return quad
+	case ir.KindHalf, ir.KindBFloat, ir.KindFP128:
+		return floatTypes[t.Kind()]
+	case ir.KindFP80:
+		if b.Floats.X87 {
+			return extended
 		}
 	}
 	b.refuse("values of type %s are not supported", b.f.Types.String(t))

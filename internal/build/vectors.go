@@ -69,6 +69,8 @@ func (b *Builder) applyToScalars(n *dag.SDNode) dag.SDValue {
 		return g.Unary(dag.SExt, n.Type, b.fromBool(b.compare(x, y, cond.Code(g.At(z).Imm))))
 	case dag.FCompare:
 		return g.Unary(dag.SExt, n.Type, b.fromBool(g.Node(dag.FSetCC, dag.Bool, x, y, z)))
+	case dag.FMA:
+		return b.fuse(n)
 	case dag.Blend:
 		return g.Select(b.toBool(b.fromBool(x)), y, z)
 	}
@@ -123,12 +125,12 @@ func (b *Builder) vectorOperand(v ir.Value) operand {
 func (b *Builder) vectorOperation(in *ir.Inst) []dag.SDValue {
 	args := b.f.Args(in)
 	first := b.f.Def(args[0]).Type
-	if in.Op == ir.FPExt && b.holdsHalves(first) {
-		return b.extendHalves(args[0], in.Type)
-	}
 	to, from := b.laneOf(in.Type), b.laneOf(b.f.Def(args[len(args)-1]).Type)
 	if to == 0 || from == 0 {
 		return nil
+	}
+	if isFloatOp[in.Op] && b.needsLowering(in) {
+		return b.shortLanes(in)
 	}
 	x, op, p := b.vectorOperand(args[0]), plainOps[in.Op], promises(in.Flags)
 	toTruths, fromTruths, n := in.Type.Scalar() == ir.I1, first.Scalar() == ir.I1, in.Type.Lanes()
@@ -240,7 +242,7 @@ func (b *Builder) selectLanes(test, x, y operand, ofTruths bool) []dag.SDValue {
 // vectorIntrinsic is vectorOperation for an intrinsic that works on each lane alone.
 func (b *Builder) vectorIntrinsic(in *ir.Inst) []dag.SDValue {
 	id, lane := ir.Intrinsic(in.Imm), b.laneOf(in.Type)
-	if lane == 0 || in.Type.Scalar() == ir.I1 || b.f.Def(b.f.Args(in)[0]).Type != in.Type {
+	if lane == 0 || in.Type.Scalar() == ir.I1 || b.f.Def(b.f.Args(in)[0]).Type != in.Type || b.needsLowering(in) {
 		return nil
 	}
 	var operands []operand
@@ -286,7 +288,7 @@ func (b *Builder) reduceLanes(in *ir.Inst, op dag.Op) dag.SDValue {
 	args := b.f.Args(in)
 	t := b.f.Def(args[len(args)-1]).Type
 	lane, n := b.laneOf(t), t.Lanes()
-	if lane == 0 || op == dag.NoOp || lane.IsFloat() && in.Flags&ir.Reassoc == 0 {
+	if lane == 0 || op == dag.NoOp || isCarried(t.Kind()) || lane.IsFloat() && in.Flags&ir.Reassoc == 0 {
 		return 0
 	}
 	g, lanes := b.g, b.lanes(args[len(args)-1])

@@ -39,6 +39,14 @@ const (
 	ExpandLoad
 	CompressStore
 	OfTarget // one of a target's; see Func.TargetIntrinsic
+	GetRounding
+	SetRounding
+	GetFPEnv
+	GetFPMode
+	SetFPEnv
+	SetFPMode
+	ResetFPEnv
+	ResetFPMode
 	Prefetch
 	Trap // also ubsantrap
 	DebugTrap
@@ -94,11 +102,16 @@ const (
 	FPToUISat
 	IsFPClass
 	Canonicalize
+	ArithmeticFence
+	FPTruncRound // the mode is an i32 constant, a Rounding
+	ToFP16
+	FromFP16
 	PowI
 	Ldexp
 	Frexp
 	Modf
 	SinCos
+	SinCosPi
 	Pow
 	Atan2
 	Sin
@@ -130,6 +143,8 @@ const (
 	ReduceFMul
 	ReduceFMin
 	ReduceFMax
+	ReduceFMinimum
+	ReduceFMaximum
 
 	NumIntrinsics
 )

@@ -53,7 +53,11 @@ var intrinsicNames = [NumIntrinsics]string{
 	ReduceSMax: "llvm.vector.reduce.smax", ReduceUMin: "llvm.vector.reduce.umin",
 	ReduceUMax: "llvm.vector.reduce.umax", ReduceFAdd: "llvm.vector.reduce.fadd",
 	ReduceFMul: "llvm.vector.reduce.fmul", ReduceFMin: "llvm.vector.reduce.fmin",
-	ReduceFMax: "llvm.vector.reduce.fmax",
+	ReduceFMax: "llvm.vector.reduce.fmax", ReduceFMinimum: "llvm.vector.reduce.fminimum", ReduceFMaximum: "llvm.vector.reduce.fmaximum",
+	GetRounding: "llvm.get.rounding", SetRounding: "llvm.set.rounding", GetFPEnv: "llvm.get.fpenv", SetFPEnv: "llvm.set.fpenv",
+	ResetFPEnv: "llvm.reset.fpenv", GetFPMode: "llvm.get.fpmode", SetFPMode: "llvm.set.fpmode", ResetFPMode: "llvm.reset.fpmode",
+	ArithmeticFence: "llvm.arithmetic.fence", FPTruncRound: "llvm.fptrunc.round", ToFP16: "llvm.convert.to.fp16",
+	FromFP16: "llvm.convert.from.fp16", SinCosPi: "llvm.sincospi",
 }
 
 // String returns the intrinsic's name without its types. Where several names

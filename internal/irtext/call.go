@@ -49,7 +49,7 @@ func (p *Parser) call(in *ir.Inst, tail ir.TailKind) {
 	}
 
 	firstAttr := len(f.ArgAttrs)
-	p.arguments(written, known != nil && known.args == dropArgs)
+	p.arguments(in, written, known)
 	site.Attrs = p.callAttributes()
 	if p.tok == '[' {
 		p.operandBundles(known)
@@ -61,7 +61,7 @@ func (p *Parser) call(in *ir.Inst, tail ir.TailKind) {
 			in.Align = p.elementAlign()
 		}
 		if known != nil {
-			p.normaliseArguments(in, known.args, f.ArgAttrs[firstAttr:])
+			p.normaliseArguments(in, known, f.ArgAttrs[firstAttr:])
 		}
 		f.ArgAttrs = f.ArgAttrs[:firstAttr]
 		return
@@ -99,7 +99,7 @@ func (p *Parser) calledIntrinsic() (*intrinsic, ir.GlobalID) {
 
 // arguments reads a list of arguments onto the stack, and their types onto typeStack.
 // If the type written in the call is a function's, they must agree with it.
-func (p *Parser) arguments(written ir.Type, metadata bool) {
+func (p *Parser) arguments(in *ir.Inst, written ir.Type, known *intrinsic) {
 	fixed := -1
 	if written.Kind() == ir.KindFunc {
 		fixed = p.types.Len(written) - 1
@@ -117,7 +117,10 @@ func (p *Parser) arguments(written ir.Type, metadata bool) {
 			failAt(pos, "the argument has type %s, but %s is expected", p.types.String(t), p.types.String(p.types.Elem(written, i+1)))
 		case i == fixed && !p.types.Variadic(written):
 			failAt(pos, "too many arguments for %s", p.types.String(written))
-		case t == metadataType && metadata:
+		case t == metadataType && known != nil && known.args >= roundingArgs:
+			p.floatOption(in, known)
+			continue
+		case t == metadataType && known != nil && known.args == dropArgs:
 			p.metadataArgument()
 			continue
 		case t != ir.Ptr && t.Kind() != ir.KindInt:

@@ -2,6 +2,7 @@ package irtext
 
 import (
 	"bytes"
+	"cmp"
 	"math/bits"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ const intrinsicPrefix = "llvm."
 type intrinsic struct {
 	id   ir.Intrinsic
 	args argumentRule
+	op   ir.Op // in place of id: the instruction that a constrained intrinsic stands for
 }
 
 // argumentRule tells how written arguments become those that package ir describes.
@@ -30,6 +32,11 @@ const (
 	maskedArgs     // likewise the alignment, which was an argument until LLVM 22
 	registerArgs   // the call becomes inline assembly
 	objectSizeArgs // old text lacks the last flags
+
+	// These take metadata strings.
+	roundingArgs
+	constrainedArgs
+	signallingArgs
 )
 
 var unknownIntrinsic, targetIntrinsic = intrinsic{}, intrinsic{id: ir.OfTarget}
@@ -49,26 +56,28 @@ var intrinsicsByName = func() map[string]*intrinsic {
 		table["llvm.experimental.vector.reduce."+operation] = table[id.String()]
 	}
 	for _, row := range []spelled[intrinsic]{
-		{intrinsic{ir.Hint, dropCall}, "dbg.value dbg.declare dbg.assign dbg.label dbg.addr"},
-		{intrinsic{ir.Hint, dropArgs}, `assume donothing sideeffect experimental.noalias.scope.decl var.annotation
+		{intrinsic{id: ir.Hint, args: dropCall}, "dbg.value dbg.declare dbg.assign dbg.label dbg.addr"},
+		{intrinsic{id: ir.Hint, args: dropArgs}, `assume donothing sideeffect experimental.noalias.scope.decl var.annotation
 			invariant.end pseudoprobe fake.use`},
-		{intrinsic{ir.Identity, keepFirst}, `expect expect.with.probability ssa.copy launder.invariant.group
+		{intrinsic{id: ir.Identity, args: keepFirst}, `expect expect.with.probability ssa.copy launder.invariant.group
 			strip.invariant.group invariant.group.barrier annotation ptr.annotation threadlocal.address`},
-		{intrinsic{ir.Identity, keepLast}, "invariant.start"},
-		{intrinsic{ir.LifetimeStart, keepLast}, "lifetime.start"},
-		{intrinsic{ir.LifetimeEnd, keepLast}, "lifetime.end"},
-		{intrinsic{ir.ObjectSize, objectSizeArgs}, "objectsize"},
-		{intrinsic{ir.MemCpy, memoryArgs}, "memcpy memcpy.inline"},
-		{intrinsic{ir.MemMove, memoryArgs}, "memmove"},
-		{intrinsic{ir.MemSet, memoryArgs}, "memset memset.inline"},
-		{intrinsic{ir.MaskedLoad, maskedArgs}, "masked.load"},
-		{intrinsic{ir.MaskedStore, maskedArgs}, "masked.store"},
-		{intrinsic{ir.MaskedGather, maskedArgs}, "masked.gather"},
-		{intrinsic{ir.MaskedScatter, maskedArgs}, "masked.scatter"},
-		{intrinsic{ir.Hint, registerArgs}, "read_register read_volatile_register write_register"},
-		{intrinsic{ir.Trap, dropArgs}, "ubsantrap"},
-		{intrinsic{ir.LRound, keepArgs}, "llround"},
-		{intrinsic{ir.LRint, keepArgs}, "llrint"},
+		{intrinsic{id: ir.Identity, args: keepLast}, "invariant.start"},
+		{intrinsic{id: ir.LifetimeStart, args: keepLast}, "lifetime.start"},
+		{intrinsic{id: ir.LifetimeEnd, args: keepLast}, "lifetime.end"},
+		{intrinsic{id: ir.ObjectSize, args: objectSizeArgs}, "objectsize"},
+		{intrinsic{id: ir.MemCpy, args: memoryArgs}, "memcpy memcpy.inline"},
+		{intrinsic{id: ir.MemMove, args: memoryArgs}, "memmove"},
+		{intrinsic{id: ir.MemSet, args: memoryArgs}, "memset memset.inline"},
+		{intrinsic{id: ir.MaskedLoad, args: maskedArgs}, "masked.load"},
+		{intrinsic{id: ir.MaskedStore, args: maskedArgs}, "masked.store"},
+		{intrinsic{id: ir.MaskedGather, args: maskedArgs}, "masked.gather"},
+		{intrinsic{id: ir.MaskedScatter, args: maskedArgs}, "masked.scatter"},
+		{intrinsic{id: ir.Hint, args: registerArgs}, "read_register read_volatile_register write_register"},
+		{intrinsic{id: ir.Trap, args: dropArgs}, "ubsantrap"},
+		{intrinsic{id: ir.FPTruncRound, args: roundingArgs}, "fptrunc.round"},
+		{intrinsic{id: ir.GetRounding, args: keepArgs}, "flt.rounds"},
+		{intrinsic{id: ir.LRound, args: keepArgs}, "llround"},
+		{intrinsic{id: ir.LRint, args: keepArgs}, "llrint"},
 	} {
 		for name := range strings.FieldsSeq(row.names) {
 			table[intrinsicPrefix+name] = &row.value
@@ -85,6 +94,9 @@ func findIntrinsic(name []byte) *intrinsic {
 	}
 	if known := intrinsicsByName[string(name[:end])]; known != nil {
 		return known
+	}
+	if rest, found := bytes.CutPrefix(name[:end], []byte("llvm.experimental.constrained.")); found {
+		return cmp.Or(constrainedIntrinsic(string(rest)), &unknownIntrinsic)
 	}
 	for _, prefix := range []string{"llvm.x86.", "llvm.arm.", "llvm.riscv."} {
 		if bytes.HasPrefix(name, []byte(prefix)) {
@@ -104,15 +116,17 @@ func startsWithType(part []byte) bool {
 	return bytes.HasPrefix(part, []byte("s_")) || bytes.HasPrefix(part, []byte("sl_"))
 }
 
-// normaliseArguments applies a rule to the arguments on the stack. The verifier checks what remains.
-func (p *Parser) normaliseArguments(in *ir.Inst, rule argumentRule, attrs []ir.ParamAttrs) {
-	switch n := len(p.operands); {
+// normaliseArguments applies an intrinsic's rule to the arguments on the stack. The verifier checks what remains.
+func (p *Parser) normaliseArguments(in *ir.Inst, known *intrinsic, attrs []ir.ParamAttrs) {
+	switch n, rule := len(p.operands), known.args; {
 	case rule == dropArgs:
 		p.operands = p.operands[:0]
 	case rule == keepFirst && n > 1:
 		p.operands = p.operands[:1]
 	case rule == keepLast && n == 2:
 		p.operands = append(p.operands[:0], p.operands[1])
+	case rule >= constrainedArgs:
+		p.constrain(in, known)
 	case rule == memoryArgs:
 		p.memoryArguments(in, attrs)
 	case rule == maskedArgs && n >= 3:

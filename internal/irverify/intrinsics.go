@@ -10,10 +10,11 @@ import "github.com/llc-go/llc-go/internal/ir"
 //	L  a lane of T, which is a vector             Q  pointers, with as many lanes as T
 //	O  {T, B}               X  {T, J}             D  {T, T}
 //	v  void     p  ptr      i  any scalar integer       y  i8       t  i1
+//	N  narrower floats, with as many lanes as T   f  a scalar float of 32 bits or more     h  i16     w  i32
 //	b  a constant i1        c  a constant i32
 var signatures = func() (table [ir.NumIntrinsics]string) {
 	for signature, intrinsics := range map[string][]ir.Intrinsic{
-		"v:":     {ir.Hint, ir.Trap, ir.DebugTrap},
+		"v:":     {ir.Hint, ir.Trap, ir.DebugTrap, ir.ResetFPEnv, ir.ResetFPMode},
 		"A:A":    {ir.Identity},
 		"t:A":    {ir.IsConstant},
 		"v:p":    {ir.LifetimeStart, ir.LifetimeEnd, ir.VAStart, ir.VAEnd, ir.StackRestore},
@@ -35,7 +36,7 @@ var signatures = func() (table [ir.NumIntrinsics]string) {
 		"J:II":  {ir.SCmp, ir.UCmp},
 		"O:II":  {ir.SAddOverflow, ir.UAddOverflow, ir.SSubOverflow, ir.USubOverflow, ir.SMulOverflow, ir.UMulOverflow},
 		"F:F": {ir.FAbs, ir.Sqrt, ir.Floor, ir.Ceil, ir.FTrunc, ir.Rint, ir.NearbyInt, ir.Round, ir.RoundEven,
-			ir.Canonicalize, ir.Sin, ir.Cos, ir.Tan, ir.Asin, ir.Acos, ir.Atan, ir.Sinh, ir.Cosh, ir.Tanh,
+			ir.Canonicalize, ir.ArithmeticFence, ir.Sin, ir.Cos, ir.Tan, ir.Asin, ir.Acos, ir.Atan, ir.Sinh, ir.Cosh, ir.Tanh,
 			ir.Exp, ir.Exp2, ir.Exp10, ir.Log, ir.Log2, ir.Log10},
 		"F:FF":  {ir.CopySign, ir.MinNum, ir.MaxNum, ir.Minimum, ir.Maximum, ir.MinimumNum, ir.MaximumNum, ir.Pow, ir.Atan2},
 		"F:FFF": {ir.FMA, ir.FMulAdd},
@@ -44,7 +45,7 @@ var signatures = func() (table [ir.NumIntrinsics]string) {
 		"F:Fi":  {ir.PowI},
 		"F:FJ":  {ir.Ldexp},
 		"X:F":   {ir.Frexp},
-		"D:F":   {ir.Modf, ir.SinCos},
+		"D:F":   {ir.Modf, ir.SinCos, ir.SinCosPi},
 		"L:I": {ir.ReduceAdd, ir.ReduceMul, ir.ReduceAnd, ir.ReduceOr, ir.ReduceXor,
 			ir.ReduceSMin, ir.ReduceSMax, ir.ReduceUMin, ir.ReduceUMax},
 		"A:pBA": {ir.MaskedLoad, ir.ExpandLoad},
@@ -52,7 +53,14 @@ var signatures = func() (table [ir.NumIntrinsics]string) {
 		"A:QBA": {ir.MaskedGather},
 		"v:AQB": {ir.MaskedScatter},
 		"L:LF":  {ir.ReduceFAdd, ir.ReduceFMul},
-		"L:F":   {ir.ReduceFMin, ir.ReduceFMax},
+		"L:F":   {ir.ReduceFMin, ir.ReduceFMax, ir.ReduceFMinimum, ir.ReduceFMaximum},
+		"N:Fc":  {ir.FPTruncRound},
+		"h:f":   {ir.ToFP16},
+		"f:h":   {ir.FromFP16},
+		"w:":    {ir.GetRounding},
+		"v:w":   {ir.SetRounding},
+		"i:":    {ir.GetFPEnv, ir.GetFPMode},
+		"v:i":   {ir.SetFPEnv, ir.SetFPMode},
 	} {
 		for _, id := range intrinsics {
 			table[id] = signature
@@ -62,7 +70,7 @@ var signatures = func() (table [ir.NumIntrinsics]string) {
 }()
 
 // largestConstants bounds the constants that follow an intrinsic's first argument.
-var largestConstants = [ir.NumIntrinsics][]uint64{ir.Prefetch: {1, 3, 1}, ir.IsFPClass: {1<<10 - 1}}
+var largestConstants = [ir.NumIntrinsics][]uint64{ir.Prefetch: {1, 3, 1}, ir.IsFPClass: {1<<10 - 1}, ir.FPTruncRound: {uint64(ir.ToNearestAway)}}
 
 func (v *Verifier) intrinsic(in *ir.Inst) *ir.Error {
 	f, id := v.f, ir.Intrinsic(in.Imm)
@@ -133,7 +141,13 @@ func (v *Verifier) fits(letter byte, t, overloaded ir.Type) bool {
 		return t == ir.I8
 	case 't', 'b':
 		return t == ir.I1
-	case 'c':
+	case 'N':
+		return t.IsFloat() && t.Lanes() == overloaded.Lanes() && v.f.Types.Bits(t) < v.f.Types.Bits(overloaded)
+	case 'f':
+		return t.IsFloat() && t.Lanes() == 0 && t.Kind() >= ir.KindFloat
+	case 'h':
+		return t == ir.Int(16)
+	case 'c', 'w':
 		return t == ir.I32
 	}
 	return t.IsScalarInt()

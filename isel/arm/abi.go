@@ -74,6 +74,9 @@ func (p *placer) groupAt(i int) int {
 
 // alignmentOf returns that of an argument in registers and on the stack, which is 4 or 8.
 func alignmentOf(s *abi.Scalar) int64 {
+	if s.Whole.Kind() == ir.KindFP128 {
+		return 4 // the AAPCS has no such type, and LLVM passes it as four words
+	}
 	if s.Type.Bits() > 32 || s.Attrs.StackAlign > 2 || s.Attrs.Flags&ir.ByVal != 0 && s.Attrs.Align > 2 {
 		return 8
 	}

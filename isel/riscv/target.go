@@ -157,7 +157,8 @@ func (m *model) newTarget(sig *ir.Signature) (*isel.Target, error) {
 		Table: rules(), Features: p.features, Machine: mir.Target{RegFile: p.registerFile()},
 		Build: build.Target{
 			Word: m.word(), Legal: m.word().Set() | [...]dag.TypeSet{0, dag.SetF32, dag.SetFloat}[p.floatSize()/4], Convention: convention{p},
-			StackAlign: stackAlign, VAListSize: m.wordSize, FrameRecord: -2 * m.wordSize, PIC: m.PIC, PCRelative: m.pcRelative, Quads: true,
+			StackAlign: stackAlign, VAListSize: m.wordSize, FrameRecord: -2 * m.wordSize, PIC: m.PIC, PCRelative: m.pcRelative,
+			Floats:            build.FloatABI{QuadIsLongDouble: true, BoxesShorts: true},
 			VectorsAsIntegers: true, MaxInlineMoves: 8, Unaligned: on["unaligned-scalar-mem"],
 			ExceptionRegs: [2]mir.Reg{a0, a0 + 1},
 			FoldsAddress:  foldsAddress, TableOperand: build.RelativeEntry,

@@ -133,6 +133,10 @@ const (
 	opVMOVRS
 	opVMOVDRR
 	opVMOVRRD
+	opVFROMHALF
+	opVTOHALF
+	opVSIGNAL32
+	opVSIGNAL64
 	opADD
 	opADDS
 	opADDIF
@@ -363,6 +367,7 @@ const (
 	featureVfp4d16sp
 	featureNeon
 	featureMclass
+	featureFp16
 	featureReadTpTpidrurw
 	featureReadTpTpidruro
 	featureReadTpTpidrprw

@@ -17,6 +17,10 @@ const (
 	floatArguments = 8
 	floatResults   = 2
 	vectorResults  = 4 // as in LLVM
+	x87Results     = 2
+
+	x87Type dag.Type = 80
+	x87Size          = 16
 )
 
 // The fields of a va_list, and the layout of the registers that it points to.
@@ -54,6 +58,11 @@ func (c systemV) Arguments(l *abi.List) {
 			l.Parts, l.Stack = append(l.Parts, p), p.Offset+abi.AlignUp(s.Attrs.Size, 8)
 			continue
 		}
+		if s.X87 {
+			p.Type, p.Offset = s.Type, abi.AlignUp(l.Stack, x87Size)
+			l.Parts, l.Stack = append(l.Parts, p), p.Offset+x87Size
+			continue
+		}
 		// An __int128 is never split between registers and the stack.
 		onStack := s.Type == 128 && l.Ints+n > len(intArguments)
 		if onStack {
@@ -89,6 +98,13 @@ func (c systemV) Results(l *abi.List) bool {
 	for i := range l.Scalars {
 		t, n := c.partsOf(l.Scalars[i].Type)
 		p := abi.Part{Scalar: int32(i), Type: t}
+		if l.Scalars[i].X87 {
+			if l.X87++; l.X87 > x87Results {
+				return false
+			}
+			l.Parts = append(l.Parts, abi.Part{Scalar: int32(i), Type: x87Type, OnX87: true})
+			continue
+		}
 		// The psABI leaves the bits above a narrow result undefined, but for the rest of a bool's byte.
 		if width := l.Scalars[i].Type; width != dag.I8 && width != dag.I16 {
 			p.Extend = abi.Extension(l.Scalars[i].Attrs)
@@ -127,11 +143,14 @@ func (c systemV) StartVarArgs(m abi.Memory, params *abi.List, list dag.SDValue) 
 func (c systemV) NextVarArg(m abi.Memory, list dag.SDValue, t dag.Type) dag.SDValue {
 	g, size := m.Graph(), abi.AlignUp(int64(t.Bits()), 64)/8
 	field, step, end := int64(intOffsetField), size, int64(savedIntsSize)
-	if t.IsFloat() && c.hardFloat {
+	if t.IsFloat() && c.hardFloat || t.IsVector() {
 		field, step, end = floatOffsetField, 16, savedSize
 	}
 	offset, stack := m.Load(dag.I32, list, field), m.Load(dag.I64, list, stackField)
 	inRegister := g.SetCC(offset, g.Const(dag.I32, end-step), cond.ULE)
+	if t == x87Type {
+		inRegister = g.Const(dag.Bool, 0)
+	}
 	saved := g.Binary(dag.Add, m.Load(dag.I64, list, savedField), g.Unary(dag.ZExt, dag.I64, offset))
 	passed := g.WithConst(dag.And, g.WithConst(dag.Add, stack, size-1), -size)
 	m.Store(g.Select(inRegister, g.WithConst(dag.Add, offset, step), offset), list, field)

@@ -67,7 +67,7 @@ func newTarget(on map[string]bool, hardFloat, pic bool) *isel.Target {
 		Table: records, Features: isel.TableFeatures(records, on),
 		Machine: mir.Target{RegFile: registerFile(avx), LoopAlign: 4},
 		Build: build.Target{
-			Word: dag.I64, Legal: dag.SetI64, Convention: systemV{hardFloat},
+			Word: dag.I64, Legal: dag.SetI64, Convention: systemV{hardFloat}, Floats: build.FloatABI{X87: true, QuadInVector: hardFloat},
 			StackAlign: 4, VAListSize: 24, ReturnsSRet: true, PIC: pic, GotForExterns: true,
 			ExceptionRegs:  [2]mir.Reg{rax, rdx},
 			MaxInlineMoves: 8, Unaligned: true, FoldsAddress: foldsAddress, TableOperand: build.AbsoluteEntry,
