@@ -67,6 +67,9 @@ func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err erro
 		return nil, err
 	}
 	m := c.source.Module
+	if m.TracksBranches != 0 && !c.family.TracksBranches {
+		return nil, &ir.Error{Pos: m.TracksBranches, Message: `the module flag "cf-protection-branch" is not supported on this target`}
+	}
 	if c.family.Begin != nil {
 		if err := c.family.Begin(m); err != nil {
 			return nil, err

@@ -44,7 +44,7 @@ func (o *Options) family(moduleTriple string) (*isel.Family, error) {
 	}
 	c := isel.Config{
 		Arch: parts[0], Environment: parts[len(parts)-1], CPU: o.CPU, Features: o.Features, ABI: o.TargetABI,
-		CodeModel: o.CodeModel, PIC: o.PIC,
+		CodeModel: o.CodeModel, PIC: o.PIC, IsLinux: slices.Contains(parts, "linux"),
 	}
 	if o.Arch != "" && !strings.HasPrefix(c.Arch, o.Arch+"v") {
 		c.Arch = o.Arch

@@ -59,7 +59,7 @@ func (s *Selector) Function(f *ir.Func, out *mir.Func, t *Target, o build.Option
 	clear(s.literals)
 	s.widenings.extended = s.widenings.extended[:0]
 	s.Builder.Function(f, out, &s.g, &t.Build, (*blockSelector)(s), o)
-	out.Reserved = t.Frame.Reserved(out)
+	out.Reserved = t.Frame.Reserved(out) | out.Frame.Forfeited
 	if o.Optimize {
 		s.widenings.drop(out, t)
 	}

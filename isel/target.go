@@ -24,6 +24,7 @@ import (
 // Config is what the user asked of a target.
 type Config struct {
 	Arch        string // the triple's first part, such as "armv7a"
+	IsLinux     bool
 	Environment string // its last, such as "gnueabihf"
 	CPU         string
 	Features    string // such as "+neon,-d32"
@@ -38,7 +39,8 @@ type Family struct {
 	Layout ir.Layout
 	Object obj.Machine
 
-	CodeModels []string // those that it serves besides "small"
+	CodeModels     []string // those that it serves besides "small"
+	TracksBranches bool     // it serves the module flag "cf-protection-branch"
 
 	// Begin, if it is not nil, sees the module before any function is compiled, and may change Object.
 	Begin func(m *ir.Module) error

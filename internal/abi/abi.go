@@ -78,6 +78,9 @@ type Convention interface {
 	// Results places results in registers, and reports whether they fit.
 	Results(l *List) bool
 
+	// UnnamedRegisters returns those in which a function with the given parameters may get variable arguments.
+	UnnamedRegisters(params *List) []Part
+
 	// StartVarArgs fills the va_list at an address, in the function with the given parameters.
 	StartVarArgs(m Memory, params *List, list dag.SDValue)
 
@@ -103,6 +106,14 @@ func Extension(attrs ir.ParamAttrs) dag.Op {
 		return dag.SExt
 	}
 	return dag.NoOp
+}
+
+// Registers returns a part of one type for each register from first up to end.
+func Registers(t dag.Type, first, end mir.Reg) (parts []Part) {
+	for r := first; r < end; r++ {
+		parts = append(parts, Part{Type: t, Reg: r})
+	}
+	return parts
 }
 
 // AlignUp rounds n up to a multiple of a power of two.

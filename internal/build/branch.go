@@ -27,6 +27,8 @@ func (b *Builder) terminator(in *ir.Inst) {
 		b.branchOn(b.f.Args(in)[0], mir.BlockID(succs[0].To), mir.BlockID(succs[1].To), prob)
 	case ir.Switch:
 		b.lowerSwitch(in)
+	case ir.IndirectBr:
+		b.indirectBranch(in)
 	default:
 		if in.Op == ir.Resume {
 			b.resume(in)

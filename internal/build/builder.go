@@ -34,6 +34,9 @@ type Target struct {
 	FrameRecord int64 // from the frame pointer to the caller's, which is saved just below the return address
 	ReturnsSRet bool  // a function gives back its sret pointer
 
+	PreserveMost []abi.Part // the registers that preserve_mostcc adds to those of C, if it is served
+	CacheRoutine string     // makes a range of new code visible, if that needs anything
+
 	ExceptionRegs [2]mir.Reg // at a landing pad: the exception and its selector
 	EndsCleanups  bool       // exceptions follow ARM's EHABI, under which C++ ends a cleanup with a routine of its own
 
@@ -130,8 +133,9 @@ type Builder struct {
 	hiddenValue  dag.SDValue // that pointer, in the first block
 	demoted      bool        // that pointer is not in the IR
 	outgoingSlot int
-	externs      map[string]mir.Ref
-	actions      map[string]int32 // by their records
+	keptParts
+	externs map[string]mir.Ref
+	actions map[string]int32 // by their records
 
 	split      ir.Value // while a block is scanned: the last instruction, up to the current one, that starts a new DAG
 	protected  bool     // the frame has a canary

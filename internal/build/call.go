@@ -1,8 +1,6 @@
 package build
 
 import (
-	"slices"
-
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/abi"
 	"github.com/llc-go/llc-go/internal/ir"
@@ -36,11 +34,17 @@ func (b *Builder) resultRoom(c *callState, size int64) {
 
 // prepareCall pushes a call with the values of its arguments, and returns its node so far.
 func (b *Builder) prepareCall(in *ir.Inst) (*callState, dag.SDNode) {
-	c, args := b.pushCall(), b.f.Args(in)
+	c := b.pushCall()
 	b.describeCall(c, in)
 	if c.demoted {
 		b.resultRoom(c, b.f.Types.Size(in.Type))
 	}
+	return c, b.callOperands(c, in)
+}
+
+// callOperands adds the values of a call's arguments, and returns its node so far.
+func (b *Builder) callOperands(c *callState, in *ir.Inst) dag.SDNode {
+	args := b.f.Args(in)
 	for _, arg := range args[:len(args)-1] {
 		c.values = b.flatten(c.values, b.f.Def(arg).Type, b.lanes(arg))
 	}
@@ -49,23 +53,20 @@ func (b *Builder) prepareCall(in *ir.Inst) (*callState, dag.SDNode) {
 		n.Ref = mir.MakeRef(mir.RefGlobal, int(callee.Imm))
 	} else {
 		n.Args[1] = b.scalar(args[len(args)-1])
+		if b.f.Calls[in.Imm].Attrs&ir.NoCFCheck != 0 && b.f.Module.TracksBranches != 0 {
+			b.refuse("nocf_check is not supported on an indirect call")
+		}
 	}
 	if b.f.Calls[in.Imm].Attrs&ir.Cold != 0 {
 		b.out.Blocks[b.block].Cold = true
 	}
-	return c, n
+	return n
 }
 
-func (b *Builder) call(in *ir.Inst, tail bool) []dag.SDValue {
+func (b *Builder) call(in *ir.Inst) []dag.SDValue {
 	c, n := b.prepareCall(in)
-	if tail {
-		n.Op = dag.TailCall
-	}
 	call := b.makeCall(c, n)
-	switch {
-	case tail:
-		return nil
-	case c.demoted:
+	if c.demoted {
 		return b.loadValue(in.Type, c.values[0], int64(b.StackAlign), false)
 	}
 	pieces, _ := b.unflatten(in.Type, b.receive(&c.results, call))
@@ -140,55 +141,4 @@ func (b *Builder) callRoutine(op dag.Op, r abi.Routine, t dag.Type, args []dag.S
 	results := b.receive(&c.results, call)
 	b.pieces = b.pieces[:start]
 	return results[len(results)-1]
-}
-
-// tailCall builds a call as a jump if it can be one, and reports whether it did.
-func (b *Builder) tailCall(v ir.Value) bool {
-	in := &b.f.Insts[v]
-	site := &b.f.Calls[in.Imm]
-	wanted := site.Tail == ir.Tail && b.options.Optimize && b.sig.Attrs&ir.DisableTailCalls == 0 && !b.out.Frame.ReturnsTwice && !b.protected
-	if (wanted || site.Tail == ir.MustTail) && b.isReturned(v) && b.canJump(in, site) {
-		b.call(in, true)
-		return true
-	}
-	if site.Tail == ir.MustTail {
-		b.refuse("musttail is not supported with variadic, sret or stack arguments")
-	}
-	return false
-}
-
-// isReturned reports whether the function does nothing after an instruction but return its value, or none.
-func (b *Builder) isReturned(v ir.Value) bool {
-	next := func(i ir.Value) *ir.Inst {
-		for b.values[i].flags&dead != 0 || b.f.Insts[i].Op == ir.Phi {
-			i++
-		}
-		return &b.f.Insts[i]
-	}
-	exit := next(v + 1)
-	if exit.Op == ir.Br {
-		target := b.f.Blocks[b.f.Successors(b.irBlock)[0].To].Insts
-		if target.Len > maxReturnBlock {
-			return false
-		}
-		exit = next(ir.Value(target.Start))
-	}
-	if exit.Op != ir.Ret {
-		return false
-	}
-	args := b.f.Args(exit)
-	return len(args) == 0 || args[0] == v || slices.Contains(b.phiInputs(b.irBlock), phiInput{args[0], v})
-}
-
-// maxReturnBlock bounds the search for a return after a jump.
-const maxReturnBlock = 8
-
-func (b *Builder) canJump(in *ir.Inst, site *ir.CallSite) bool {
-	if b.hidden != none || b.sig.Variadic && site.Tail == ir.MustTail {
-		return false
-	}
-	c, own := &b.calls[0], &b.calls[1]
-	b.describeCall(c, in)
-	b.describeResult(own, b.sig.Conv, b.sig.Variadic, b.sig.Result, b.sig.ResultAttrs)
-	return !c.demoted && c.args.Stack == 0 && !c.args.Indirect && (b.sig.Result == ir.Void && c.results.X87 == 0 || slices.Equal(c.results.Parts, own.results.Parts))
 }

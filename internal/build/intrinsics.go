@@ -35,6 +35,8 @@ func (b *Builder) intrinsic(in *ir.Inst) []dag.SDValue {
 		return b.masked(in, id)
 	case id >= ir.GetRounding && id <= ir.ResetFPMode:
 		return b.environment(in, id)
+	case id >= ir.ReturnAddressSlot && id <= ir.SegmentCopy:
+		return b.machineIntrinsic(in, id)
 	case id == ir.OfTarget:
 		return b.targetIntrinsic(in)
 	case id <= ir.DebugTrap:
@@ -62,6 +64,10 @@ func (b *Builder) query(in *ir.Inst, id ir.Intrinsic) []dag.SDValue {
 		return b.one(b.threadPointer())
 	case ir.TypeID:
 		return b.one(b.g.Const(b.scalarType(in.Type), b.typeNumber(b.f.Args(in)[0])))
+	case ir.Allowed:
+		return b.one(g.Const(dag.I1, 1))
+	case ir.LeadingZeroLanes:
+		return b.one(b.leadingZeroLanes(in))
 	case ir.IsConstant:
 		return b.one(g.Const(dag.I1, 0))
 	case ir.ObjectSize: // unknown: the least or the greatest size, as asked
@@ -180,6 +186,10 @@ func (b *Builder) intrinsicLane(in *ir.Inst, t dag.Type, operands [3]dag.SDValue
 			op += dag.CtlzNZ - dag.Ctlz
 		}
 		return g.Unary(op, t, x)
+	case ir.SMulFix, ir.UMulFix, ir.SMulFixSat, ir.UMulFixSat, ir.SDivFix, ir.UDivFix, ir.SDivFixSat, ir.UDivFixSat:
+		return b.fixedPoint(id, x, y, g.At(operands[2]).Imm)
+	case ir.CarrylessMul:
+		return b.carrylessProduct(x, y)
 	case ir.SCmp:
 		return g.Unary(dag.SExt, t, g.Binary(dag.Sub, b.compare(x, y, cond.SGT), b.compare(x, y, cond.SLT)))
 	case ir.UCmp:

@@ -52,7 +52,7 @@ func (b *Builder) evaluate(in *ir.Inst, v ir.Value) []dag.SDValue {
 	case ir.Alloca:
 		return b.one(b.alloca(in, &b.values[v]))
 	case ir.Call:
-		return b.call(in, false)
+		return b.call(in)
 	case ir.CallIntrinsic:
 		return b.intrinsic(in)
 	case ir.CallAsm:

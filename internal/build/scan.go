@@ -89,7 +89,7 @@ func (b *Builder) scan() {
 func (b *Builder) findSplit(first, last int32) {
 	b.split = 0
 	for i := last; i >= first; i-- {
-		if in := &b.f.Insts[i]; in.Op >= ir.Call && b.splitsBlock(in) {
+		if in := &b.f.Insts[i]; in.Op >= ir.Call && b.splitsBlock(in) || in.Op == ir.Alloca && b.sig.Attrs&ir.ProbeStack != 0 && b.isDynamic(in) {
 			b.split = ir.Value(i)
 			return
 		}
@@ -162,7 +162,7 @@ func (b *Builder) use(v ir.Value, flags valueFlags) {
 func (b *Builder) scanExit() {
 	in := b.f.Terminator(b.irBlock)
 	flags := notAddress
-	if in.Op == ir.Switch || in.Op == ir.CondBr && b.isLogical(b.f.Args(in)[0]) {
+	if in.Op == ir.Switch || in.Op == ir.IndirectBr || in.Op == ir.CondBr && b.isLogical(b.f.Args(in)[0]) {
 		flags |= exported
 	}
 	for _, input := range b.phiInputs(b.irBlock) {

@@ -70,6 +70,9 @@ func (b *Builder) placeResults(c *callState) {
 }
 
 func (b *Builder) describeResult(c *callState, conv ir.CallConv, variadic bool, t ir.Type, attrs ir.ParamAttrs) {
+	if conv == ir.ConvPreserveMost && b.PreserveMost == nil {
+		b.refuse("the calling convention preserve_mostcc is not supported on this target")
+	}
 	b.resetList(&c.results, conv, variadic)
 	b.describe(&c.results, t, attrs, false)
 	b.placeResults(c)
@@ -176,7 +179,7 @@ func (b *Builder) send(l *abi.List, scalars []dag.SDValue) dag.SDValue {
 	}
 	for i := range l.Parts {
 		if p := &l.Parts[i]; p.Reg == mir.NoReg && !p.OnX87 {
-			b.sendOnStack(&l.Scalars[p.Scalar], p, scalars[p.Scalar])
+			b.sendOnStack(b.outgoing(), &l.Scalars[p.Scalar], p, scalars[p.Scalar])
 		}
 	}
 	if l.X87 != 0 {
@@ -224,17 +227,17 @@ func (b *Builder) alignedRoom(size int64, align uint8) dag.SDValue {
 	return b.alignUp(b.slotAddress(b.out.NewSlot(mir.Slot{Size: size + 1<<align, Align: b.StackAlign})), align)
 }
 
-func (b *Builder) sendOnStack(s *abi.Scalar, p *abi.Part, v dag.SDValue) {
+func (b *Builder) sendOnStack(base dag.SDValue, s *abi.Scalar, p *abi.Part, v dag.SDValue) {
 	if b.MaxVector > 128 && (p.Type.Bits() > 128 || s.Attrs.Flags&ir.ByVal != 0 && s.Attrs.Align > b.StackAlign) {
 		b.alignStackForVectors()
 	}
 	if s.Attrs.Flags&ir.ByVal == 0 || p.Indirect {
-		b.store(b.part(v, p.Type, int(p.Index), p.Extend), b.outgoing(), p.Offset, int64(b.StackAlign))
+		b.store(b.part(v, p.Type, int(p.Index), p.Extend), base, p.Offset, int64(b.StackAlign))
 		return
 	}
 	skipped := int64(p.Index) * int64(b.Word) / 8
 	access := min(int64(s.Attrs.Align), naturalAccess(b.Word))
-	b.copyBytes(b.offset(b.outgoing(), p.Offset), b.offset(v, skipped), b.g.Const(b.Word, s.Attrs.Size-skipped), access, false)
+	b.copyBytes(b.offset(base, p.Offset), b.offset(v, skipped), b.g.Const(b.Word, s.Attrs.Size-skipped), access, false)
 }
 
 // parameters defines the function's parameters, at the start of its first block.
@@ -249,6 +252,7 @@ func (b *Builder) parameters() {
 	}
 	b.params.Callee = b.out
 	b.Convention.Arguments(&b.params)
+	b.keepParts()
 	scalars := b.receive(&b.params, dag.EntryState)
 	for i, s := range b.params.Scalars {
 		if s.Attrs.Flags&ir.SRet != 0 && (b.demoted || b.ReturnsSRet) && b.hidden == none {
@@ -273,10 +277,7 @@ func (b *Builder) ret(in *ir.Inst) {
 	}
 	t, attrs := b.sig.Result, b.sig.ResultAttrs
 	if b.hidden != none {
-		pointer := b.hiddenValue
-		if b.block != 0 {
-			pointer, _ = b.imported(b.Word, b.hidden)
-		}
+		pointer := b.hiddenPointer()
 		if b.demoted {
 			b.storeValue(t, pieces, pointer, min(log2(b.f.Types.Align(t)), int64(b.StackAlign)))
 			t, pieces = ir.Void, nil
@@ -289,6 +290,6 @@ func (b *Builder) ret(in *ir.Inst) {
 	c.results.Callee = b.out
 	b.describe(&c.results, t, attrs, false)
 	b.placeResults(c)
-	c.values = b.flatten(c.values, t, pieces)
+	c.values = b.passKept(&c.results, b.flatten(c.values, t, pieces), b.preserved)
 	b.effect(dag.SDNode{Op: dag.Return, Args: [3]dag.SDValue{b.send(&c.results, c.values)}})
 }

@@ -23,10 +23,9 @@ func (b *Builder) planFrame() {
 			calls = true
 			frame.ReturnsTwice = frame.ReturnsTwice || b.f.Calls[in.Imm].Attrs&ir.ReturnsTwice != 0
 		case in.Op == ir.CallIntrinsic:
-			frame.Dynamic = frame.Dynamic || intrinsic == ir.StackRestore
-			frame.FramePointer = frame.FramePointer || intrinsic == ir.FrameAddress || intrinsic == ir.ReturnAddress
+			b.planIntrinsic(intrinsic)
 		case in.Op != ir.Alloca || b.values[i].flags&dead != 0:
-		case in.Block != 0 || b.f.Def(b.f.Args(in)[0]).Op != ir.ConstInt:
+		case b.isDynamic(in):
 			frame.Dynamic = true
 		default:
 			b.pos = in.Pos
@@ -45,7 +44,7 @@ func (b *Builder) planFrame() {
 	frame.FramePointer = frame.FramePointer || frame.Dynamic || frame.Realign != 0 ||
 		keep == ir.FramePointerAll || keep == ir.FramePointerNonLeaf && calls
 	b.planSpecialFrame()
-	frame.NoRedZone = b.sig.Attrs&ir.NoRedZone != 0
+	frame.NoRedZone, frame.Probed = b.sig.Attrs&ir.NoRedZone != 0, b.sig.Attrs&ir.ProbeStack != 0
 	if frame.Dynamic {
 		b.measureOutgoing()
 	}
@@ -102,6 +101,8 @@ func (b *Builder) measureOutgoing() {
 	for i := range b.f.Insts {
 		if in := &b.f.Insts[i]; in.Op >= ir.UDiv && in.Op <= ir.SRem && in.Type.IntBits() > 2*int(b.Word) {
 			b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, int64(in.Type.IntBits())/4+64)
+		} else if id := ir.Intrinsic(in.Imm); in.Op == ir.CallIntrinsic && id >= ir.SDivFix && id <= ir.UDivFixSat {
+			b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, int64(in.Type.IntBits())/2+64)
 		}
 	}
 	b.out.Frame.Outgoing = abi.AlignUp(b.out.Frame.Outgoing, 1<<b.StackAlign)
@@ -134,6 +135,9 @@ func (b *Builder) alloca(in *ir.Inst, state *valueState) dag.SDValue {
 	size := g.WithConst(dag.Mul, g.Unary(dag.ZExt, b.Word, b.scalar(b.f.Args(in)[0])), in.Imm)
 	top := b.offset(b.readRegister(dag.GetSP), b.out.Frame.Outgoing)
 	address := g.WithConst(dag.And, g.Binary(dag.Sub, top, size), -1<<max(in.Align, b.StackAlign))
+	if b.out.Frame.Probed {
+		return b.offset(b.lowerStackByPages(b.offset(address, -b.out.Frame.Outgoing)), b.out.Frame.Outgoing)
+	}
 	b.setStackPointer(b.offset(address, -b.out.Frame.Outgoing))
 	return address
 }

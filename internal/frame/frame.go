@@ -65,6 +65,9 @@ func (b *Builder) Run(f *mir.Func, t Target, used mir.Units, optimize bool) {
 	clear(b.plan.refs)
 	b.lowerShared(f, t)
 	b.placeSlots(f)
+	if f.Frame.Forfeited != 0 {
+		f.Reserved, p.Used = t.Reserved(f), p.Used|f.Frame.Forfeited
+	}
 	if f.Frame.Naked {
 		p.Used, f.Frame.HasCalls, f.Frame.Pushed, f.Frame.VarArgs.Area = 0, false, 0, 0
 	}

@@ -96,6 +96,7 @@ const (
 	Br          // successors: the target
 	CondBr      // condition; successors: if true, if false
 	Switch      // key, then each case's constant; successors: the default, then each case's target
+	IndirectBr  // address, then the ConstInt that is the address of each successor, of which there is at least one
 	Invoke      // successors: for a return, for an exception. The instruction before it is its call
 	CallBr      // successors: where it ends, then its labels. The instruction before it is its CallAsm
 	Resume      // the exception

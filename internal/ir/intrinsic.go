@@ -20,7 +20,9 @@ const (
 	PtrMask
 	LoadRelative
 	ThreadPointer
-	TypeID // eh.typeid.for
+	TypeID           // eh.typeid.for
+	Allowed          // the questions whether to make a check, whose arguments are left out
+	LeadingZeroLanes // experimental.cttz.elts
 
 	MemCpy // also memcpy.inline; destination, source, length
 	MemMove
@@ -32,7 +34,20 @@ const (
 	StackRestore
 	FrameAddress
 	ReturnAddress
-	MaskedLoad // these four have no alignment among their arguments: it is the Inst's
+	ReturnAddressSlot // addressofreturnaddress
+	CallFrameAddress  // eh.dwarf.cfa
+	DynamicAreaOffset
+	StackGuard
+	SaveRegisters // eh.unwind.init
+	SetJump       // eh.sjlj.setjmp
+	LongJump
+	CycleCounter
+	SteadyCounter
+	ClearCache
+	SegmentLoad  // address, its address space
+	SegmentStore // value, address, its address space
+	SegmentCopy  // destination, source, length, and the address spaces of the first two
+	MaskedLoad   // these four have no alignment among their arguments: it is the Inst's
 	MaskedStore
 	MaskedGather
 	MaskedScatter
@@ -71,6 +86,15 @@ const (
 	USubSat
 	SShlSat
 	UShlSat
+	SMulFix // from here, bit 0 of the distance is set if unsigned, bit 1 if saturating and bit 2 if dividing
+	UMulFix
+	SMulFixSat
+	UMulFixSat
+	SDivFix
+	UDivFix
+	SDivFixSat
+	UDivFixSat
+	CarrylessMul
 	SAddOverflow
 	UAddOverflow
 	SSubOverflow

@@ -24,6 +24,10 @@ type Module struct {
 	Asm        []AsmText // the lines of module assembly
 	Types      *Types
 	Globals    []Global // in the order of their definitions and declarations
+
+	TracksBranches Pos             // of the module flag "cf-protection-branch", if that is set
+	ShadowsReturns bool            // "cf-protection-return" is
+	Undeduplicated map[string]bool // the comdats of which the linker keeps every copy
 }
 
 // GlobalID is an index into Module.Globals.
@@ -91,6 +95,8 @@ type Global struct {
 	DSOLocal    bool // as written, or implied by linkage or visibility
 	UnnamedAddr bool // unnamed_addr, but not local_unnamed_addr
 	Constant    bool
+	IFunc       bool // an alias of what its aliasee returns when the program is loaded
+	Associated  bool // it is needed while some other global is, though nothing refers to it
 	TLS         TLSModel
 	Align       uint8 // log2; for a variable, filled in from its type when not written
 	Section     string
@@ -125,6 +131,7 @@ type Reloc struct {
 	Target GlobalID
 	Minus  GlobalID // or NoGlobal
 	Size   uint8    // in bytes
+	ViaPLT bool     // Target is a function, for which a stub will do
 }
 
 // CallConv is a calling convention. Readers refuse the others by name.
@@ -137,6 +144,7 @@ const (
 	ConvCold
 	ConvAAPCS
 	ConvAAPCSVFP
+	ConvPreserveMost
 )
 
 // ParamFlags are the attributes of a parameter or result that affect code.
@@ -150,6 +158,7 @@ const (
 	SRet
 	InReg
 	Returned
+	Nest
 )
 
 // ParamAttrs tells how a parameter or a result is passed.
@@ -182,10 +191,14 @@ const (
 	ProtectAlways    // sspreq
 	NoUnwind
 	UnwindTable // uwtable
+	NoCFCheck
 	Naked
 
 	StackProtectors = ProtectBuffers | ProtectStrongly | ProtectAlways
 )
+
+// GuardSize is how many bytes past the end of a stack are sure to fault.
+const GuardSize = 4096
 
 // FramePointer says which functions keep a frame pointer.
 type FramePointer uint8

@@ -12,7 +12,11 @@ type Layout struct {
 	MaxIntAlign    int64 // an integer is aligned to its size, rounded up to a power of two, or to this if less
 	MaxVectorAlign int64 // likewise for a vector of exactly 128 bits; 0 if there is no limit. Other vectors have none.
 	FP128Align     int64
+	Segments       bool // the address spaces from FirstSegment to LastSegment are x86's GS, FS and SS
 }
+
+// The address spaces that may be segments.
+const FirstSegment, LastSegment = 256, 258
 
 // Limits on aggregates. A reader refuses a type past them.
 const (

@@ -158,6 +158,10 @@ func (l *lexer) stringAttribute(a *funcAttrs) {
 		if a.bufferSize = int64(size); err != nil {
 			refuse(pos, "a stack-protector-buffer-size that is no number")
 		}
+	case "stack-probe-size":
+		if size, err := strconv.ParseUint(string(value), 0, 64); err != nil || size < ir.GuardSize {
+			a.refused = pos
+		}
 	case "probe-stack":
 		a.flags |= ir.ProbeStack
 	case "cmse_nonsecure_call", "trap-func-name", "no_callee_saved_registers":
@@ -236,7 +240,7 @@ func (p *Parser) parameter() (ir.Type, ir.ParamAttrs) {
 	return p.anyType(), p.paramAttributes()
 }
 
-var numberedConventions = map[int64]ir.CallConv{0: ir.ConvC, 8: ir.ConvFast, 9: ir.ConvCold, 67: ir.ConvAAPCS, 68: ir.ConvAAPCSVFP}
+var numberedConventions = map[int64]ir.CallConv{0: ir.ConvC, 8: ir.ConvFast, 9: ir.ConvCold, 14: ir.ConvPreserveMost, 67: ir.ConvAAPCS, 68: ir.ConvAAPCSVFP}
 
 // convention reads the calling convention, if there is one.
 func (l *lexer) convention() ir.CallConv {

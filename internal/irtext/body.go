@@ -22,6 +22,9 @@ type Parser struct {
 	typeStack []ir.Type
 	incoming  []ir.Value
 
+	segments                       []segmentOperand // of the instruction at hand
+	blockAddressPos, equivalentPos int              // of the last blockaddress, and the last dso_local_equivalent
+
 	depth         int       // of nesting; while it is not 0, a value must be a constant
 	definingTypes int       // how many named types are being resolved
 	invoking      bool      // the call just read is that of an invoke
@@ -89,6 +92,7 @@ func (p *Parser) reset(body *Body) {
 	f.Blocks, f.Succs, p.locals = flat.Reserve(f.Blocks, n/4), flat.Reserve(f.Succs, n/2), flat.Reserve(p.locals[:0], n)
 	p.names.reset(body.Size + 4*len(f.Global().Sig.Params))
 	p.forwards, p.operands, p.typeStack = p.forwards[:0], p.operands[:0], p.typeStack[:0]
+	p.blockAddressPos = 0
 	p.nextNumber, p.depth, p.invoking, p.jumping = 0, 0, false, false
 }
 

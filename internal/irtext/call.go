@@ -49,12 +49,15 @@ func (p *Parser) call(in *ir.Inst, tail ir.TailKind) {
 	}
 
 	firstAttr := len(f.ArgAttrs)
-	p.arguments(in, written, known)
+	p.arguments(in, written, known, tail)
 	site.Attrs = p.callAttributes()
 	if p.tok == '[' {
 		p.operandBundles(known)
 	}
 	if in.Op != ir.Call {
+		if in.Op == ir.CallAsm && p.blockAddressPos > typePos {
+			refuse(p.blockAddressPos, "blockaddress as an operand of inline assembly")
+		}
 		if in.Op == ir.CallAsm {
 			f.Asms[in.Imm].Elements = slices.Clone(p.elements)
 		} else if known == &targetIntrinsic {
@@ -99,7 +102,7 @@ func (p *Parser) calledIntrinsic() (*intrinsic, ir.GlobalID) {
 
 // arguments reads a list of arguments onto the stack, and their types onto typeStack.
 // If the type written in the call is a function's, they must agree with it.
-func (p *Parser) arguments(in *ir.Inst, written ir.Type, known *intrinsic) {
+func (p *Parser) arguments(in *ir.Inst, written ir.Type, known *intrinsic, tail ir.TailKind) {
 	fixed := -1
 	if written.Kind() == ir.KindFunc {
 		fixed = p.types.Len(written) - 1
@@ -108,7 +111,11 @@ func (p *Parser) arguments(in *ir.Inst, written ir.Type, known *intrinsic) {
 	for p.expect('('); p.listContinues(len(p.typeStack) == 0, ')'); {
 		pos, i := p.pos, len(p.typeStack)
 		if p.tok == tDots {
-			refuse(pos, "passing on variable arguments")
+			if tail != ir.MustTail || fixed < 0 || !p.types.Variadic(written) {
+				failAt(pos, "only a musttail call of a variadic function can pass on variable arguments")
+			}
+			p.next()
+			break
 		}
 		t, attrs := p.parameter()
 		p.typeStack, p.elements = append(p.typeStack, t), append(p.elements, p.pointee)

@@ -134,6 +134,14 @@ func (p *Parser) compoundConstant(t ir.Type) ir.Value {
 	switch {
 	case p.tok == tOp:
 		return p.constantExpression(t)
+	case p.tok == tBlockAddress && t == ir.Ptr:
+		return p.blockAddress()
+	case p.tok == tEquivalent && t == ir.Ptr:
+		if p.next(); p.tok != tGlobal {
+			p.expected("the name of a function")
+		}
+		p.equivalentPos = pos
+		return p.constant(t)
 	case p.accept(tNoCFI):
 		return p.constant(t)
 	case p.tok == tSplat && t.Lanes() != 0:

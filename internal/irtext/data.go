@@ -66,6 +66,7 @@ func (r *reader) layOut(t ir.Type, offset int64) {
 		}
 		r.leave()
 	default:
+		r.leafPos = pos
 		r.dropConstants()
 		r.layOutLeaf(r.f.Def(r.constant(t)), offset)
 	}
@@ -109,5 +110,6 @@ func (r *reader) layOutLeaf(c *ir.Inst, offset int64) {
 
 func (r *reader) addReloc(offset int64, target, minus ir.GlobalID, addend int64, width int) {
 	reloc := ir.Reloc{Offset: offset, Addend: addend, Target: target, Minus: minus, Size: uint8(width / 8)}
+	reloc.ViaPLT = minus != ir.NoGlobal && r.equivalentPos > r.leafPos
 	r.data.data.Relocs = append(r.data.data.Relocs, reloc)
 }

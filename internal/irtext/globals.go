@@ -65,6 +65,7 @@ func (r *reader) placement(g *ir.Global) bool {
 	case tComdat:
 		r.comdat(g)
 	case tMetaName:
+		g.Associated = g.Associated || string(r.text) == "associated"
 		r.globalAttachment()
 	default:
 		return false
@@ -93,7 +94,7 @@ func (r *reader) variableOrAlias(g *ir.Global) {
 	r.next()
 	r.expect('=')
 	linked := r.globalMarks(g)
-	if r.accept(tAlias) {
+	if g.IFunc = r.accept(tIFunc); g.IFunc || r.accept(tAlias) {
 		r.alias(g)
 		return
 	}
@@ -183,6 +184,9 @@ func (r *reader) alias(g *ir.Global) {
 			r.expected("a metadata attachment")
 		}
 		r.globalAttachment()
+	}
+	if g.IFunc && g.Linkage == ir.Private { // the linker needs its symbol
+		g.Linkage = ir.Internal
 	}
 	if g.Linkage == ir.Common || g.Linkage == ir.Appending || g.Linkage == ir.ExternWeak {
 		failAt(int(g.Pos), "an alias cannot have this linkage")
@@ -300,4 +304,23 @@ func (r *reader) functionProperties(g *ir.Global) {
 	g.Align, g.Sig.Attrs, g.Sig.FramePointer = attrs.align, attrs.flags, attrs.framePointer
 	g.Sig.Interrupt, g.Sig.StackAlign = attrs.interrupt, attrs.stackAlign
 	g.Sig.CPU, g.Sig.Features, g.Sig.BufferSize = attrs.cpu, attrs.features, cmp.Or(attrs.bufferSize, ir.DefaultBufferSize)
+}
+
+// markIFuncs makes an ifunc of each alias of one. All are reached through the GOT, where the loader puts what their resolvers return.
+func (r *reader) markIFuncs() {
+	globals := r.s.Module.Globals
+	known := make([]bool, len(globals))
+	var chain []int
+	for start := range globals {
+		id := start
+		for chain = chain[:0]; globals[id].Kind == ir.Alias && !globals[id].IFunc && !known[id]; id = int(globals[id].Init.Relocs[0].Target) {
+			chain = append(chain, id)
+		}
+		for _, link := range chain {
+			globals[link].IFunc, known[link] = globals[id].IFunc, true
+		}
+		if g := &globals[start]; g.IFunc {
+			g.DSOLocal = false
+		}
+	}
 }

@@ -97,6 +97,8 @@ func (p *Parser) instruction(in *ir.Inst) {
 		p.alloca(in)
 	case ir.Switch:
 		p.switchCases()
+	case ir.IndirectBr:
+		p.indirectBranch(in)
 	case ir.Ret:
 		pos := p.pos
 		if t := p.anyType(); t != ir.Void {
@@ -112,6 +114,9 @@ func (p *Parser) instruction(in *ir.Inst) {
 	case ir.Unreachable, ir.AtomicLoad, ir.AtomicStore:
 	default:
 		p.operation(in)
+	}
+	if len(p.segments) != 0 {
+		p.useSegments(in)
 	}
 	in.Args = p.popOperands(0)
 }
@@ -386,7 +391,7 @@ func (p *Parser) phi(in *ir.Inst) {
 	p.f.Operands = append(p.f.Operands, p.incoming...)
 }
 
-func (p *Parser) atLabelType() bool { return p.tok == tType && ir.Type(p.num) == labelType }
+func (l *lexer) atLabelType() bool { return l.tok == tType && ir.Type(l.num) == labelType }
 
 // successor reads 'label %name'.
 func (p *Parser) successor() {

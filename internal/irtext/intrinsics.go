@@ -58,7 +58,10 @@ var intrinsicsByName = func() map[string]*intrinsic {
 	for _, row := range []spelled[intrinsic]{
 		{intrinsic{id: ir.Hint, args: dropCall}, "dbg.value dbg.declare dbg.assign dbg.label dbg.addr"},
 		{intrinsic{id: ir.Hint, args: dropArgs}, `assume donothing sideeffect experimental.noalias.scope.decl var.annotation
-			invariant.end pseudoprobe fake.use`},
+			invariant.end pseudoprobe fake.use codeview.annotation pcmarker`},
+		{intrinsic{id: ir.Allowed, args: dropArgs}, `allow.runtime.check allow.ubsan.check allow.sanitize.address allow.sanitize.hwaddress
+			allow.sanitize.memory allow.sanitize.thread experimental.widenable.condition`},
+		{intrinsic{id: ir.StackSave, args: keepArgs}, "stackaddress"},
 		{intrinsic{id: ir.Identity, args: keepFirst}, `expect expect.with.probability ssa.copy launder.invariant.group
 			strip.invariant.group invariant.group.barrier annotation ptr.annotation threadlocal.address`},
 		{intrinsic{id: ir.Identity, args: keepLast}, "invariant.start"},

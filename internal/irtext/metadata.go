@@ -93,7 +93,7 @@ func (p *Parser) attachment() []uint32 {
 // globalAttachment reads an attachment of a function or a variable.
 func (p *Parser) globalAttachment() {
 	switch string(p.text) {
-	case "associated", "absolute_symbol", "exclude", "kcfi_type", "func_sanitize", "pcsections":
+	case "absolute_symbol", "exclude", "kcfi_type", "pcsections":
 		refuse(p.pos, p.spelling(p.pos))
 	}
 	p.attachment()
@@ -163,7 +163,13 @@ func (r *reader) moduleFlag(pos int) {
 		} else if model == mediumModel {
 			r.s.Module.CodeModel = "medium"
 		}
-	case "cf-protection-branch", "branch-target-enforcement", "sign-return-address", "kcfi", "override-stack-alignment":
+	case "cf-protection-branch":
+		if l.count() != 0 {
+			r.s.Module.TracksBranches = ir.Pos(pos)
+		}
+	case "cf-protection-return":
+		r.s.Module.ShadowsReturns = l.count() != 0
+	case "branch-target-enforcement", "sign-return-address", "kcfi", "override-stack-alignment":
 		if l.count() != 0 {
 			refuse(pos, `the module flag "`+name+`"`)
 		}

@@ -171,13 +171,19 @@ func (r *reader) bodyEnd(open int) int {
 }
 
 func (r *reader) comdatDefinition() {
+	name := string(r.text)
 	r.addName(&r.s.comdatNames)
 	r.expect('=')
 	r.expectWord(tComdat, "comdat")
 	switch selection := string(r.raw()); selection {
 	case "any":
 		r.next()
-	case "exactmatch", "largest", "nodeduplicate", "noduplicates", "samesize":
+	case "nodeduplicate", "noduplicates":
+		if r.next(); r.s.Module.Undeduplicated == nil {
+			r.s.Module.Undeduplicated = map[string]bool{}
+		}
+		r.s.Module.Undeduplicated[name] = true
+	case "exactmatch", "largest", "samesize": // ELF cannot say these
 		refuse(r.pos, "comdat "+selection)
 	default:
 		r.expected("'any'")

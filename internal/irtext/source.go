@@ -34,6 +34,8 @@ type Source struct {
 
 	params  []paramText
 	weights []uint32
+
+	blockNumbers blockNumbers
 }
 
 // Body is the definition of a function.
@@ -95,6 +97,7 @@ type reader struct {
 	moduleFlags []int    // the place of the list in each !llvm.module.flags
 	marks       markFinder
 	data        dataWriter
+	leafPos     int // of the scalar or vector that is being laid out
 }
 
 // extent is the text of a definition: its first token, and the first that is not part of it.
@@ -122,6 +125,7 @@ func (r *reader) definitions() {
 		r.expectEnd(e.end)
 	}
 	r.checkAliases()
+	r.markIFuncs()
 	for _, pos := range r.moduleFlags {
 		r.readModuleFlags(pos)
 	}

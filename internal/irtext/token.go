@@ -63,6 +63,9 @@ const (
 	tAtomic
 	tAttributes
 	tBytes // the c before a string
+	tBlockAddress
+	tEquivalent
+	tIFunc
 	tCatch
 	tCC
 	tCleanup
@@ -175,6 +178,7 @@ func init() {
 		{tPersonality, "personality"}, {tSection, "section"}, {tSideEffect, "sideeffect"},
 		{tSourceFile, "source_filename"}, {tSplat, "splat"}, {tTarget, "target"}, {tTriple, "triple"},
 		{tTypeDef, "type"}, {tUnnamedAddr, "unnamed_addr"}, {tUseListOrder, "uselistorder uselistorder_bb"},
+		{tBlockAddress, "blockaddress"}, {tEquivalent, "dso_local_equivalent"}, {tIFunc, "ifunc"},
 		{tVariable, "global"}, {tAtomic, "atomic"}, {tSyncScope, "syncscope"},
 		{tThreadLocal, "thread_local"}, {tCatch, "catch"}, {tCleanup, "cleanup"}, {tFilter, "filter"}, {tUnwind, "unwind"},
 		{tIntelDialect, "inteldialect"}, {tElementType, "elementtype"},
@@ -193,6 +197,7 @@ func addInstructionWords() {
 		}
 	}
 	addKeywords(tOp, ir.PtrToInt, "ptrtoaddr")
+	addKeywords(tOp, ir.BitCast, "addrspacecast")
 	addClass(tFlag, []spelled[ir.Flags]{
 		{ir.InBounds, "inbounds"}, {ir.NUW, "nuw"}, {ir.NSW, "nsw"}, {ir.Exact, "exact"}, {ir.Disjoint, "disjoint"},
 		{ir.NonNeg, "nneg"}, {ir.Volatile, "volatile"}, {ir.NoNaNs, "nnan"}, {ir.NoInfs, "ninf"},
@@ -218,8 +223,8 @@ func addInstructionWords() {
 		addKeywords(tPredicate, both, test.String())
 	}
 	addKeywords(tRefused, 0, `catchswitch catchpad catchret cleanuppad cleanupret
-		indirectbr blockaddress addrspacecast vscale ptrauth
-		dso_local_equivalent ppc_fp128 x86_amx x86_mmx`)
+		vscale ptrauth
+		ppc_fp128 x86_amx x86_mmx`)
 }
 
 func addGlobalWords() {
@@ -231,23 +236,23 @@ func addGlobalWords() {
 	addClass(tVisibility, []spelled[ir.Visibility]{{ir.Default, "default"}, {ir.Hidden, "hidden"}, {ir.Protected, "protected"}})
 	addClass(tConv, []spelled[ir.CallConv]{
 		{ir.ConvC, "ccc x86_64_sysvcc"}, {ir.ConvFast, "fastcc"}, {ir.ConvCold, "coldcc"},
-		{ir.ConvAAPCS, "arm_aapcscc"}, {ir.ConvAAPCSVFP, "arm_aapcs_vfpcc"},
+		{ir.ConvAAPCS, "arm_aapcscc"}, {ir.ConvAAPCSVFP, "arm_aapcs_vfpcc"}, {ir.ConvPreserveMost, "preserve_mostcc"},
 	})
 	addKeywords(tIdleMark, 0, `local_unnamed_addr dso_preemptable dllimport dllexport externally_initialized
 		no_sanitize_address no_sanitize_hwaddress sanitize_address_dyninit`)
 	addClass(tTLSModel, []spelled[ir.TLSModel]{{ir.LocalDynamic, "localdynamic"}, {ir.InitialExec, "initialexec"}, {ir.LocalExec, "localexec"}})
-	addKeywords(tRefused, 0, "ifunc gc prefix prologue partition")
+	addKeywords(tRefused, 0, "gc prefix prologue partition")
 }
 
 func addAttributeWords() {
 	addClass(tParamAttr, []spelled[ir.ParamFlags]{
 		{ir.ZeroExt, "zeroext"}, {ir.SignExt, "signext"}, {ir.ByVal, "byval"}, {ir.SRet, "sret"},
-		{ir.InReg, "inreg"}, {ir.Returned, "returned"},
+		{ir.InReg, "inreg"}, {ir.Returned, "returned"}, {ir.Nest, "nest"},
 	})
 	addClass(tFuncAttr, []spelled[ir.FuncAttrs]{
 		{ir.Naked, "naked"}, {ir.NoReturn, "noreturn"}, {ir.ReturnsTwice, "returns_twice"}, {ir.Cold, "cold"}, {ir.OptSize, "optsize"},
 		{ir.MinSize, "minsize"}, {ir.OptNone, "optnone"}, {ir.NoRedZone, "noredzone"},
-		{ir.NoUnwind, "nounwind"}, {ir.UnwindTable, "uwtable"},
+		{ir.NoUnwind, "nounwind"}, {ir.UnwindTable, "uwtable"}, {ir.NoCFCheck, "nocf_check"},
 		{ir.ProtectBuffers, "ssp"}, {ir.ProtectStrongly, "sspstrong"}, {ir.ProtectAlways, "sspreq"},
 	})
 	addKeywords(tIdleAttr, 0, `noundef nonnull dereferenceable dereferenceable_or_null captures nocapture noalias
@@ -255,12 +260,12 @@ func addAttributeWords() {
 		allocptr dead_on_return dead_on_unwind nofree allockind allocsize alwaysinline argmemonly builtin convergent
 		coro_elide_safe coro_only_destroy_when_complete denormal_fpenv disable_sanitizer_instrumentation hot
 		inaccessiblememonly inaccessiblemem_or_argmemonly inlinehint jumptable memory mustprogress nobuiltin
-		nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate noinline nomerge nonlazybind
+		nocallback nocreateundeforpoison nodivergencesource noduplicate noinline nomerge nonlazybind
 		nooutline noprofile norecurse nosanitize_bounds nosanitize_coverage nosync null_pointer_is_valid
 		optdebug optforfuzzing sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory
 		sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type
 		skipprofile speculatable strictfp vscale_range willreturn`)
-	addKeywords(tRefusedAttr, 0, `inalloca preallocated nest swiftself swifterror swiftasync
+	addKeywords(tRefusedAttr, 0, `inalloca preallocated swiftself swifterror swiftasync
 		safestack shadowcallstack speculative_load_hardening fn_ret_thunk_extern noimplicitfloat presplitcoroutine
 		hybrid_patchable sanitize_memtag`)
 }

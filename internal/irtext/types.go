@@ -69,21 +69,11 @@ func (p *Parser) typeSuffixes(t ir.Type) ir.Type {
 		case '(':
 			t = p.functionType(t)
 		case tAddrSpace:
-			p.addressSpace()
+			p.pointerSpace()
 		default:
 			return t
 		}
 	}
-}
-
-func (p *Parser) addressSpace() {
-	pos := p.pos
-	p.next()
-	p.expect('(')
-	if p.tok != tInt || p.count() != 0 {
-		refuse(pos, "an address space other than 0")
-	}
-	p.expect(')')
 }
 
 func (p *Parser) functionType(result ir.Type) ir.Type {

@@ -1,6 +1,10 @@
 package irverify
 
-import "github.com/llc-go/llc-go/internal/ir"
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/internal/ir"
+)
 
 func (v *Verifier) signature() *ir.Error {
 	g := v.f.Global()
@@ -22,6 +26,8 @@ func (v *Verifier) signature() *ir.Error {
 // parameter checks the attributes of the i-th parameter or argument, which has type t.
 func (v *Verifier) parameter(all []ir.ParamAttrs, i int, t, result ir.Type, pos ir.Pos) *ir.Error {
 	switch {
+	case all[i].Flags&ir.Nest != 0 && slices.ContainsFunc(all[:i], func(a ir.ParamAttrs) bool { return a.Flags&ir.Nest != 0 }):
+		return fault(pos, "nest must be on one parameter alone")
 	case all[i].Flags&ir.SRet == 0:
 	case i > 1 || i == 1 && all[0].Flags&ir.SRet != 0:
 		return fault(pos, "sret must be on the first or the second parameter, and on one alone")
@@ -44,6 +50,8 @@ func (v *Verifier) passing(t ir.Type, flags ir.ParamFlags, result ir.Type, pos i
 		return fault(pos, "zeroext and signext need an integer, not %s", types.String(t))
 	case flags&inMemory != 0 && t != ir.Ptr:
 		return fault(pos, "byval and sret need a pointer, not %s", types.String(t))
+	case flags&ir.Nest != 0 && (t != ir.Ptr || flags&inMemory != 0):
+		return fault(pos, "nest needs a pointer that is neither byval nor sret")
 	case flags&ir.Returned != 0 && t != result && (t.Lanes() == 0 || types.Bits(t) != types.Bits(result)):
 		return fault(pos, "a returned parameter must have the type of the result, %s", types.String(result))
 	}
@@ -51,8 +59,8 @@ func (v *Verifier) passing(t ir.Type, flags ir.ParamFlags, result ir.Type, pos i
 }
 
 func (v *Verifier) result(t ir.Type, flags ir.ParamFlags, pos ir.Pos) *ir.Error {
-	if flags&(ir.ByVal|ir.SRet|ir.Returned) != 0 {
-		return fault(pos, "byval, sret and returned do not apply to a result")
+	if flags&(ir.ByVal|ir.SRet|ir.Nest|ir.Returned) != 0 {
+		return fault(pos, "byval, sret, nest and returned do not apply to a result")
 	}
 	return v.passing(t, flags, t, pos)
 }
@@ -96,7 +104,7 @@ func (v *Verifier) returnsResultOf(call int32) bool {
 
 // passesAsCaller reports whether the arguments of a call go just where the caller's came.
 func (v *Verifier) passesAsCaller(in *ir.Inst, site *ir.CallSite, attrs []ir.ParamAttrs) bool {
-	const placing = ir.ByVal | ir.SRet | ir.InReg
+	const placing = ir.ByVal | ir.SRet | ir.InReg | ir.Nest
 	f, sig := v.f, v.f.Global().Sig
 	same := site.Conv == sig.Conv && site.Variadic == sig.Variadic && in.Type == sig.Result && len(attrs) == len(sig.Params)
 	for i := 0; same && i < len(attrs); i++ {

@@ -11,27 +11,36 @@ import "github.com/llc-go/llc-go/internal/ir"
 //	O  {T, B}               X  {T, J}             D  {T, T}
 //	v  void     p  ptr      i  any scalar integer       y  i8       t  i1
 //	N  narrower floats, with as many lanes as T   f  a scalar float of 32 bits or more     h  i16     w  i32
-//	b  a constant i1        c  a constant i32
+//	b  a constant i1        c  a constant i32       q  i64      *  anything
 var signatures = func() (table [ir.NumIntrinsics]string) {
 	for signature, intrinsics := range map[string][]ir.Intrinsic{
-		"v:":     {ir.Hint, ir.Trap, ir.DebugTrap, ir.ResetFPEnv, ir.ResetFPMode},
-		"A:A":    {ir.Identity},
-		"t:A":    {ir.IsConstant},
-		"v:p":    {ir.LifetimeStart, ir.LifetimeEnd, ir.VAStart, ir.VAEnd, ir.StackRestore},
-		"i:p":    {ir.TypeID},
-		"v:pp":   {ir.VACopy},
-		"p:":     {ir.StackSave, ir.ThreadPointer},
-		"p:c":    {ir.FrameAddress, ir.ReturnAddress},
-		"i:pbbb": {ir.ObjectSize},
-		"P:PJ":   {ir.PtrMask},
-		"p:pi":   {ir.LoadRelative},
-		"v:ppi":  {ir.MemCpy, ir.MemMove},
-		"v:pyi":  {ir.MemSet},
-		"v:pccc": {ir.Prefetch},
-		"I:I":    {ir.BSwap, ir.BitReverse, ir.CtPop},
-		"I:Ib":   {ir.Abs, ir.Ctlz, ir.Cttz},
+		"v:":      {ir.Hint, ir.Trap, ir.DebugTrap, ir.ResetFPEnv, ir.ResetFPMode, ir.SaveRegisters},
+		"t:":      {ir.Allowed},
+		"q:":      {ir.CycleCounter, ir.SteadyCounter},
+		"p:i":     {ir.CallFrameAddress},
+		"w:p":     {ir.SetJump},
+		"i:Ib":    {ir.LeadingZeroLanes},
+		"*:pc":    {ir.SegmentLoad},
+		"v:*pc":   {ir.SegmentStore},
+		"v:ppicc": {ir.SegmentCopy},
+		"I:IIc":   {ir.SMulFix, ir.UMulFix, ir.SMulFixSat, ir.UMulFixSat, ir.SDivFix, ir.UDivFix, ir.SDivFixSat, ir.UDivFixSat},
+		"A:A":     {ir.Identity},
+		"t:A":     {ir.IsConstant},
+		"v:p":     {ir.LifetimeStart, ir.LifetimeEnd, ir.VAStart, ir.VAEnd, ir.StackRestore, ir.LongJump},
+		"i:p":     {ir.TypeID},
+		"v:pp":    {ir.VACopy, ir.ClearCache},
+		"p:":      {ir.StackSave, ir.ThreadPointer, ir.ReturnAddressSlot, ir.StackGuard},
+		"p:c":     {ir.FrameAddress, ir.ReturnAddress},
+		"i:pbbb":  {ir.ObjectSize},
+		"P:PJ":    {ir.PtrMask},
+		"p:pi":    {ir.LoadRelative},
+		"v:ppi":   {ir.MemCpy, ir.MemMove},
+		"v:pyi":   {ir.MemSet},
+		"v:pccc":  {ir.Prefetch},
+		"I:I":     {ir.BSwap, ir.BitReverse, ir.CtPop},
+		"I:Ib":    {ir.Abs, ir.Ctlz, ir.Cttz},
 		"I:II": {ir.SMin, ir.SMax, ir.UMin, ir.UMax, ir.SAddSat, ir.UAddSat, ir.SSubSat, ir.USubSat,
-			ir.SShlSat, ir.UShlSat},
+			ir.SShlSat, ir.UShlSat, ir.CarrylessMul},
 		"I:III": {ir.FShl, ir.FShr},
 		"J:II":  {ir.SCmp, ir.UCmp},
 		"O:II":  {ir.SAddOverflow, ir.UAddOverflow, ir.SSubOverflow, ir.USubOverflow, ir.SMulOverflow, ir.UMulOverflow},
@@ -59,7 +68,7 @@ var signatures = func() (table [ir.NumIntrinsics]string) {
 		"f:h":   {ir.FromFP16},
 		"w:":    {ir.GetRounding},
 		"v:w":   {ir.SetRounding},
-		"i:":    {ir.GetFPEnv, ir.GetFPMode},
+		"i:":    {ir.DynamicAreaOffset, ir.GetFPEnv, ir.GetFPMode},
 		"v:i":   {ir.SetFPEnv, ir.SetFPMode},
 	} {
 		for _, id := range intrinsics {
@@ -95,10 +104,16 @@ func (v *Verifier) intrinsic(in *ir.Inst) *ir.Error {
 	switch {
 	case !valid || !v.fits(result, in.Type, overloaded),
 		id >= ir.MaskedLoad && id <= ir.CompressStore && overloaded.Lanes() == 0,
+		id == ir.LeadingZeroLanes && overloaded.Lanes() == 0,
 		id == ir.BSwap && overloaded.IntBits()%16 != 0,
 		(id == ir.SCmp || id == ir.UCmp) && in.Type.IntBits() < 2,
 		id == ir.PtrMask && f.Def(args[1]).Type.IntBits() != f.Types.Bits(ir.Ptr):
 		return fault(in.Pos, "%s cannot take %s and return %s", id, f.OperandTypes(in), f.Types.String(in.Type))
+	}
+	if id >= ir.SMulFix && id <= ir.UDivFixSat {
+		if most := overloaded.IntBits() - 1 + int(id-ir.SMulFix)&1; uint64(f.Def(args[2]).Imm) > uint64(most) {
+			return fault(in.Pos, "argument 3 of %s must be from 0 to %d", id, most)
+		}
 	}
 	for i, most := range largestConstants[id] {
 		if uint64(f.Def(args[i+1]).Imm) > most {
@@ -137,6 +152,10 @@ func (v *Verifier) fits(letter byte, t, overloaded ir.Type) bool {
 		return t == ir.Void
 	case 'p':
 		return t == ir.Ptr
+	case '*':
+		return true
+	case 'q':
+		return t == ir.I64
 	case 'y':
 		return t == ir.I8
 	case 't', 'b':

@@ -26,7 +26,7 @@ func (v *Verifier) types(in *ir.Inst, index int32) *ir.Error {
 		valid = f.Def(args[0]).Type == in.Type
 	case ir.CondBr:
 		valid = f.Def(args[0]).Type == ir.I1
-	case ir.Br, ir.CallBr, ir.Phi, ir.Unreachable:
+	case ir.Br, ir.CallBr, ir.IndirectBr, ir.Phi, ir.Unreachable:
 	case ir.AtomicLoad, ir.AtomicStore, ir.AtomicRMW, ir.CmpXchg, ir.Fence:
 		return v.atomic(in)
 	case ir.LandingPad, ir.Invoke, ir.Resume:

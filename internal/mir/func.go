@@ -81,6 +81,9 @@ type Frame struct {
 	FramePointer bool
 	Realign      uint8 // log2 of the alignment that the prologue must establish, or 0
 	NoRedZone    bool
+	Probed       bool   // the stack pointer must not pass a guard page without touching it
+	Forfeited    Units  // registers that the prologue saves, and that the body then leaves alone
+	Size         int64  // once it is made: its bytes, without dynamic allocas or a return address that the call pushed
 	Naked        bool   // it has no prologue and no epilogue
 	Interrupt    string // as in ir.Signature
 

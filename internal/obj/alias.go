@@ -19,12 +19,19 @@ func (l *layout) findAliasesAndUsed() {
 		if g.Kind == ir.Variable && g.Name == usedList {
 			used = g.Init.Relocs
 		}
+		if g.Associated {
+			l.retained[ir.GlobalID(i)] = true
+		}
 		if g.Kind != ir.Alias || !isEmitted(g) {
 			continue
 		}
 		a := l.resolveAlias(ir.GlobalID(i), resolved)
 		if a.base == ir.NoGlobal || !hasSection(&globals[a.base]) {
 			l.refuse(g, "alias %q does not lead to a function or variable that this module defines", g.Name)
+			return
+		}
+		if g.IFunc && globals[a.base].Kind != ir.Function {
+			l.refuse(g, "the resolver of %q must be a function", g.Name)
 			return
 		}
 		l.aliases[a.base] = append(l.aliases[a.base], a)

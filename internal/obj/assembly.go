@@ -115,7 +115,7 @@ var sectionFlagLetters = []struct {
 	letter string
 }{
 	{elf.SHF_ALLOC, "a"}, {elf.SHF_WRITE, "w"}, {elf.SHF_EXECINSTR, "x"},
-	{elf.SHF_MERGE, "M"}, {elf.SHF_STRINGS, "S"}, {elf.SHF_TLS, "T"}, {flagRetain, "R"},
+	{elf.SHF_MERGE, "M"}, {elf.SHF_STRINGS, "S"}, {elf.SHF_TLS, "T"}, {flagRetain, "R"}, {elf.SHF_LINK_ORDER, "o"},
 }
 
 var sectionTypeNames = map[elf.SectionType]string{
@@ -149,10 +149,15 @@ func (w *assemblyWriter) openSection(s *section) {
 		w.put(",")
 		w.number(int64(s.entrySize))
 	}
+	if s.link != nil {
+		w.put("," + w.anchor(s.link))
+	}
 	if s.group != "" {
 		w.put(",")
 		w.sectionOperand(s.group, s.pos)
-		w.put(",comdat")
+		if w.isComdat(s.group) {
+			w.put(",comdat")
+		}
 	}
 	if s.unique {
 		w.put(",unique,")
@@ -216,6 +221,9 @@ func (w *assemblyWriter) function(index int32) {
 		w.put("\t.thumb_func\n")
 	}
 	w.out = append(append(w.out, w.name...), ":\n"...)
+	if c.HasFixedFrame {
+		w.put(w.names.start(int(index)) + ":\n")
+	}
 	w.beginFrame(index)
 	w.out = append(w.out, c.Text...)
 	w.endLine()
@@ -280,7 +288,12 @@ func (w *assemblyWriter) trueName(a alias, c *Code) {
 
 // equate defines symbol as a point in the function or variable that has just ended.
 func (w *assemblyWriter) equate(symbol []byte, a alias, c *Code) {
-	w.symbolType(symbol, c)
+	if w.module.Globals[a.id].IFunc {
+		w.directive(".type", symbol, ",")
+		w.typeName("gnu_indirect_function\n")
+	} else {
+		w.symbolType(symbol, c)
+	}
 	if c != nil && c.Thumb {
 		w.directive(".thumb_set", symbol, ", ")
 	} else {

@@ -18,7 +18,10 @@ type Machine struct {
 	// The relocation types for data: an address in 4 or 8 bytes, and one less the field's own. 0 if there is none.
 	Abs32, Abs64, Rel32, Rel64 uint32
 
+	PLT32 uint32 // as Rel32, to a function or its stub
+
 	Unwinding
+	Property Property
 
 	Nop        []byte // pads code
 	TypePrefix byte   // before "function" and "progbits": '@', or '%' where that starts a comment
@@ -96,6 +99,9 @@ type Code struct {
 	Parts   []Code // in other sections
 
 	Frame *Frame // or nil if it is never unwound
+
+	HasFixedFrame bool // and its size is to be recorded
+	FrameSize     int64
 
 	// Jump tables that stand apart from the code, in read-only data, aligned to a pointer.
 	Tables      []byte

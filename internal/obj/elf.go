@@ -68,6 +68,7 @@ type sectionHeader struct {
 type group struct {
 	index     uint32 // in headers
 	signature symbolRef
+	comdat    bool
 	members   []uint32
 }
 
@@ -90,7 +91,7 @@ func (w *elfWriter) planSections() {
 		g := groups[s.group]
 		if g == nil {
 			// A group comes before its members.
-			g = &group{signature: w.signature(s)}
+			g = &group{signature: w.signature(s), comdat: w.isComdat(s.group)}
 			g.index = w.addHeader(sectionHeader{kind: elf.SHT_GROUP, link: symbolsIndex, align: 4, entrySize: 4})
 			groups[s.group], w.groups = g, append(w.groups, g)
 		}
@@ -215,8 +216,8 @@ func (w *elfWriter) writeHeaders() {
 		out = w.appendWord(w.appendWord(out, h.offset), h.size)
 		out = le.AppendUint32(le.AppendUint32(out, h.link), h.info)
 		out = w.appendWord(w.appendWord(out, h.align), h.entrySize)
-		if h.flags&flagRetain != 0 {
-			abi = elf.ELFOSABI_LINUX // the flag is a GNU extension
+		if h.flags&flagRetain != 0 || w.hasIFuncs {
+			abi = elf.ELFOSABI_LINUX // both are GNU extensions
 		}
 	}
 	count := len(w.headers)
@@ -266,8 +267,11 @@ func (w *elfWriter) writeSymbols() {
 }
 
 func (w *elfWriter) writeGroup(g *group) {
-	const comdat = 1 // GRP_COMDAT
-	out := le.AppendUint32(w.body(g.index)[:0], comdat)
+	flags := uint32(0)
+	if g.comdat {
+		flags = 1 // GRP_COMDAT
+	}
+	out := le.AppendUint32(w.body(g.index)[:0], flags)
 	for _, member := range g.members {
 		out = le.AppendUint32(out, member)
 	}

@@ -34,6 +34,9 @@ func (l *layout) field(r *ir.Reloc, owner place, pos ir.Pos) field {
 		f.reloc, f.subtract = uint32(pair[0]), uint32(pair[1])
 	case l.globals[r.Minus].section == owner.section:
 		f.reloc = bySize(f.size, l.machine.Rel32, l.machine.Rel64)
+		if r.ViaPLT && f.size == 4 && l.machine.PLT32 != 0 && !l.module.Globals[r.Target].DSOLocal {
+			f.reloc = l.machine.PLT32
+		}
 		f.value += owner.offset + r.Offset - l.globals[r.Minus].offset
 	}
 	switch {
@@ -58,7 +61,7 @@ func bySize(size uint8, four, eight uint32) uint32 {
 // isFixedDistance reports whether the linker cannot change Target - Minus.
 func (l *layout) isFixedDistance(r *ir.Reloc) bool {
 	s := l.globals[r.Target].section
-	return s != nil && s == l.globals[r.Minus].section && s.flags&elf.SHF_MERGE == 0 &&
+	return s != nil && s == l.globals[r.Minus].section && s.flags&elf.SHF_MERGE == 0 && !l.module.Globals[r.Target].IFunc &&
 		(s.flags&elf.SHF_EXECINSTR == 0 || !l.machine.relaxes()) &&
 		binding(&l.module.Globals[r.Target]) != elf.STB_WEAK && r.Size <= 8 && r.Size&(r.Size-1) == 0
 }

@@ -113,6 +113,8 @@ func newLayout(m *ir.Module, names *Names, machine *Machine, o Options, code []C
 		l.placeGlobal(ir.GlobalID(id))
 	}
 	l.placeUnwindTables()
+	l.placeStackSizes()
+	l.placeProperty()
 	l.placeAssembly()
 	for base, aliases := range l.aliases {
 		for _, a := range aliases {

@@ -100,6 +100,11 @@ func (l *layout) tablesSection(c *Code) sectionKey {
 
 func groupOf(g *ir.Global) string { return strings.TrimPrefix(g.Comdat, "\x01") }
 
+// isComdat reports whether the linker keeps just one of the groups with that signature.
+func (l *layout) isComdat(group string) bool {
+	return !l.module.Undeduplicated[group] && !l.module.Undeduplicated["\x01"+group]
+}
+
 // sectionSuffix returns what ends the name of a global's own section: its symbol,
 // unless assembly cannot spell that or it would turn .data into .data.rel.ro.
 func (l *layout) sectionSuffix(id ir.GlobalID) string {

@@ -35,6 +35,7 @@ type symbolTable struct {
 	*layout
 	strings        []byte // for section names too
 	locals, others []symbol
+	hasIFuncs      bool
 
 	ofGlobal    []symbolRef // by GlobalID
 	ofLiteral   []symbolRef // by index in layout.literals
@@ -176,6 +177,10 @@ func (t *symbolTable) addGlobal(id ir.GlobalID) symbolRef {
 	s.value, s.size = s.value|thumbBit(c), 0
 	if a.offset == 0 {
 		s.size = int64(len(c.Bytes))
+	}
+	if g.IFunc {
+		t.hasIFuncs = true
+		return t.add(s, binding(g), elf.STT_GNU_IFUNC)
 	}
 	return t.add(s, binding(g), elf.STT_FUNC)
 }

@@ -36,6 +36,8 @@ func (c aapcs) place(l *abi.List) {
 	for i := 0; i < len(l.Scalars); {
 		s, n := &l.Scalars[i], p.groupAt(i)
 		switch {
+		case s.Attrs.Flags&ir.Nest != 0:
+			l.Parts = append(l.Parts, abi.Part{Scalar: int32(i), Type: dag.I32, Reg: r12})
 		case s.Attrs.Flags&ir.ByVal != 0:
 			p.placeBytes(i)
 		case s.Type.IsFloat() && p.floats != 0:
@@ -169,6 +171,10 @@ func (p *placer) placeFloats(first, n int) {
 		}
 		p.Parts = append(p.Parts, part)
 	}
+}
+
+func (aapcs) UnnamedRegisters(params *abi.List) []abi.Part {
+	return abi.Registers(dag.I32, r0+mir.Reg(params.Ints), r0+coreArguments)
 }
 
 func (aapcs) StartVarArgs(m abi.Memory, params *abi.List, list dag.SDValue) {

@@ -56,7 +56,7 @@ func (t frames) Plan(f *mir.Func, p *frame.Plan) {
 		saved |= unit(r4)
 	}
 	// Beside other registers, saving the return address makes the pop a return.
-	if f.Frame.HasCalls || saved != 0 {
+	if f.Frame.HasCalls || saved != 0 || isProbed(f, p) {
 		saved |= unit(lr)
 	}
 	// One instruction saves a run of doubles.
@@ -74,6 +74,7 @@ func (t frames) Plan(f *mir.Func, p *frame.Plan) {
 	for ; saved != 0; saved &= saved - 1 {
 		p.Saved = append(p.Saved, r0+mir.Reg(bits.TrailingZeros64(uint64(saved))))
 	}
+	f.Frame.Size = pushed + p.Adjust
 	p.Slots, p.Outgoing, p.Incoming = frame.Place{Base: sp}, frame.Place{Base: sp}, frame.Place{Base: sp, Offset: p.Adjust + pushed}
 	if below := savesOf(p).below(t.pointer); f.Frame.Dynamic || f.Frame.Realign != 0 {
 		if p.Incoming = (frame.Place{Base: t.pointer, Offset: pushed - below}); f.Frame.Dynamic {
@@ -139,13 +140,36 @@ func (t frames) prologue(at frame.Inserter, p *frame.Plan, s saves) {
 		at.Describe(cfa, len(f.Saves))
 	}
 	push(opVPUSH, s.doubles, d0, 8)
-	t.moveStack(at, cfa, -p.Adjust)
+	if isProbed(at.Func, p) {
+		t.probeStack(at, cfa, p.Adjust)
+	} else {
+		t.moveStack(at, cfa, -p.Adjust)
+	}
 	if f.Realign != 0 {
 		temporary := t.inPlaceOfSP(r4)
 		t.addConstant(at, temporary, sp, 0)
 		at.Add(opBFC, mir.DefOf(temporary), mir.UseOf(temporary), mir.ImmOf(0), mir.ImmOf(int64(f.Realign)))
 		t.addConstant(at, sp, temporary, 0)
 	}
+}
+
+// probeStep is how far PROBE moves at a time. A smaller frame needs none: even two of them cannot pass a guard.
+const probeStep = 2048
+
+func isProbed(f *mir.Func, p *frame.Plan) bool { return f.Frame.Probed && p.Locals >= probeStep }
+
+// probeStack takes size from the stack pointer, and touches the stack on the way and at the end.
+func (t frames) probeStack(at frame.Inserter, cfa frame.Place, size int64) {
+	whole, saved := size&^(probeStep-1), len(at.Func.Frame.Saves)
+	t.addConstant(at, lr, sp, -whole)
+	if cfa.Base == sp {
+		cfa.Offset += whole
+		at.Describe(frame.Place{Base: lr, Offset: cfa.Offset}, saved)
+	}
+	at.Add(opPROBE)
+	at.Describe(cfa, saved)
+	t.moveStack(at, cfa, whole-size)
+	at.Add(opSTR, mir.UseOf(lr), mir.AddressOf(sp, 0))
 }
 
 // moveStack adds to the stack pointer, and describes each step unless the frame pointer gives the CFA.

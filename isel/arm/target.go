@@ -76,6 +76,7 @@ func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 	}
 	set := instructionSet{thumb: on["thumb-mode"], keepsPairBase: on["mclass"] && !on["dsp"]}
 	on["thumb"], on["divide"] = set.thumb, on["hwdiv-arm"] && !set.thumb || on["hwdiv"] && set.thumb
+	on["cycle-counter"] = !on["mclass"]
 	frames := frames{instructionSet: set, pointer: r11, reserved: unit(sp) | unit(pc)}
 	if on["reserve-r9"] {
 		frames.reserved |= unit(r9)
@@ -86,7 +87,7 @@ func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 		Build: build.Target{
 			Word: dag.I32, Legal: floats, Convention: aapcs{hardFloat, floats},
 			StackAlign: 3, VAListSize: 4, PIC: on["pic"], MaxInlineMoves: 4, Unaligned: !on["strict-align"],
-			ExceptionRegs: [2]mir.Reg{r0, r0 + 1}, EndsCleanups: true,
+			ExceptionRegs: [2]mir.Reg{r0, r0 + 1}, EndsCleanups: true, CacheRoutine: "__clear_cache",
 			FoldsAddress: set.foldsAddress, Routine: routine, AtomicBits: 64, ThreadPointerRoutine: "__aeabi_read_tp",
 			TableOperand: func(_ *dag.Graph, _ mir.Ref, index dag.SDValue) dag.SDValue { return index },
 		},

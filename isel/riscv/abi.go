@@ -37,6 +37,10 @@ func floatPart(l *abi.List, index int) abi.Part {
 func (c convention) Arguments(l *abi.List) {
 	for i := range l.Scalars {
 		s := &l.Scalars[i]
+		if s.Attrs.Flags&ir.Nest != 0 {
+			l.Parts = append(l.Parts, abi.Part{Scalar: int32(i), Type: c.word(), Reg: t2})
+			continue
+		}
 		if c.inFloatReg(l, s, argumentRegs) {
 			l.Parts = append(l.Parts, floatPart(l, i))
 			continue
@@ -84,6 +88,10 @@ func (c convention) Results(l *abi.List) bool {
 		}
 	}
 	return true
+}
+
+func (c convention) UnnamedRegisters(params *abi.List) []abi.Part {
+	return abi.Registers(c.word(), a0+mir.Reg(params.Ints), a0+argumentRegs)
 }
 
 // StartVarArgs has the prologue store the unnamed registers just below the arguments on the stack.

@@ -48,6 +48,9 @@ func (fr frames) eachSaved(f *mir.Func, p *frame.Plan, visit func(r mir.Reg, cla
 
 // Plan leaves in p.Adjust the second of two steps, which only a large or a realigned frame has.
 func (fr frames) Plan(f *mir.Func, p *frame.Plan) {
+	if isProbed(f, p) {
+		p.Used |= unit(t1)
+	}
 	used := p.Used &^ f.Reserved
 	if f.Frame.FramePointer {
 		p.Saved = append(p.Saved, ra, s0)
@@ -70,6 +73,7 @@ func (fr frames) Plan(f *mir.Func, p *frame.Plan) {
 		p.Adjust = abi.AlignUp(p.Locals, 1<<stackAlign)
 		size = abi.AlignUp(saved, 1<<stackAlign) + p.Adjust
 	}
+	f.Frame.Size = size
 	p.Slots, p.Outgoing, p.Incoming = frame.Place{Base: sp}, frame.Place{Base: sp}, frame.Place{Base: sp, Offset: size}
 	if f.Frame.Dynamic || f.Frame.Realign != 0 {
 		p.Incoming = frame.Place{Base: s0, Offset: fr.variadicSize(f)}
@@ -158,11 +162,38 @@ func (fr frames) prologue(at frame.Inserter, p *frame.Plan, step int64) {
 		r := a0 + mir.Reg(argumentRegs+offset/fr.wordSize)
 		at.Add(fr.moves(classGr32).store, mir.UseOf(r), mir.AddressOf(sp, step+offset))
 	}
-	if fr.point(at, sp, sp, -p.Adjust); p.Adjust != 0 && !f.Frame.FramePointer {
-		at.Describe(frame.Place{Base: sp, Offset: step + p.Adjust}, len(p.Saved))
-	}
+	fr.secondStep(at, p, step)
 	if f.Frame.Realign != 0 {
 		at.Add(byWord(fr.processor, opAND32, opAND64), mir.DefOf(sp), mir.UseOf(sp), mir.ImmOf(-1<<f.Frame.Realign))
+	}
+}
+
+// probeStep is how far PROBE moves at a time. A smaller frame needs none: even two of them cannot pass a guard.
+const probeStep = 2048
+
+func isProbed(f *mir.Func, p *frame.Plan) bool { return f.Frame.Probed && p.Locals >= probeStep }
+
+// secondStep takes p.Adjust from the stack pointer, which is first below the caller's.
+func (fr frames) secondStep(at frame.Inserter, p *frame.Plan, first int64) {
+	describe := func(base mir.Reg, taken int64) {
+		if !at.Func.Frame.FramePointer {
+			at.Describe(frame.Place{Base: base, Offset: first + taken}, len(p.Saved))
+		}
+	}
+	probed := int64(0)
+	if isProbed(at.Func, p) {
+		probed = p.Adjust &^ (probeStep - 1)
+		fr.point(at, t1, sp, -probed)
+		describe(t1, probed)
+		at.Add(opPROBE)
+		describe(sp, probed)
+	}
+	if probed == p.Adjust {
+		return
+	}
+	fr.point(at, sp, sp, probed-p.Adjust)
+	if describe(sp, p.Adjust); probed != 0 {
+		at.Add(fr.moves(classGr32).store, mir.UseOf(t1), mir.AddressOf(sp, 0))
 	}
 }
 

@@ -160,8 +160,8 @@ func (m *model) newTarget(sig *ir.Signature) (*isel.Target, error) {
 			StackAlign: stackAlign, VAListSize: m.wordSize, FrameRecord: -2 * m.wordSize, PIC: m.PIC, PCRelative: m.pcRelative,
 			Floats:            build.FloatABI{QuadIsLongDouble: true, BoxesShorts: true},
 			VectorsAsIntegers: true, MaxInlineMoves: 8, Unaligned: on["unaligned-scalar-mem"],
-			ExceptionRegs: [2]mir.Reg{a0, a0 + 1},
-			FoldsAddress:  foldsAddress, TableOperand: build.RelativeEntry,
+			ExceptionRegs: [2]mir.Reg{a0, a0 + 1}, CacheRoutine: "__clear_cache",
+			FoldsAddress: foldsAddress, TableOperand: build.RelativeEntry,
 		},
 		Frame: frames{p},
 		Emit: emit.Target{
@@ -181,6 +181,9 @@ func (m *model) newTarget(sig *ir.Signature) (*isel.Target, error) {
 		t.Build.AtomicBits = m.word().Bits()
 	} else if on["forced-atomics"] {
 		t.Build.AtomicAccessBits = m.word().Bits()
+	}
+	if m.IsLinux {
+		t.Build.CacheRoutine = "__riscv_flush_icache"
 	}
 	if !m.PIC {
 		t.Build.TableOperand, t.Emit.Tables = build.AbsoluteEntry, emit.Absolute

@@ -192,6 +192,10 @@ const (
 	opASRS1
 	opLSLS1
 	opRRX
+	opPROBE
+	opSETJUMP
+	opLONGJUMP
+	opPMCCNTR
 	opMOV
 	opMOVi
 	opMOV32
@@ -368,6 +372,7 @@ const (
 	featureNeon
 	featureMclass
 	featureFp16
+	featureCycleCounter
 	featureReadTpTpidrurw
 	featureReadTpTpidruro
 	featureReadTpTpidrprw

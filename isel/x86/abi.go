@@ -63,6 +63,14 @@ func (c systemV) Arguments(l *abi.List) {
 			l.Parts, l.Stack = append(l.Parts, p), p.Offset+x87Size
 			continue
 		}
+		if s.Attrs.Flags&ir.Nest != 0 {
+			p.Reg = r10
+			l.Parts = append(l.Parts, p)
+			continue
+		}
+		if l.Conv == ir.ConvPreserveMost && l.Callee != nil && t == dag.I32 && l.Ints < len(intArguments) {
+			p.Type, p.Trusted = dag.I64, false // the whole register is read anyway, to be handed back
+		}
 		// An __int128 is never split between registers and the stack.
 		onStack := s.Type == 128 && l.Ints+n > len(intArguments)
 		if onStack {
@@ -124,6 +132,23 @@ func (c systemV) Results(l *abi.List) bool {
 		}
 	}
 	return true
+}
+
+// UnnamedRegisters has RAX among them, which counts the floats.
+func (c systemV) UnnamedRegisters(params *abi.List) []abi.Part {
+	parts := []abi.Part{{Type: dag.I32, Reg: rax}}
+	for _, r := range intArguments[params.Ints:] {
+		parts = append(parts, abi.Part{Type: dag.I64, Reg: r})
+	}
+	if c.hardFloat {
+		parts = append(parts, abi.Registers(dag.Vector(dag.I8, 128), xmm0+mir.Reg(params.Floats), xmm0+floatArguments)...)
+	}
+	return parts
+}
+
+// preserveMost returns what that convention adds to the registers that a callee preserves: all but R11.
+func preserveMost() []abi.Part {
+	return append(abi.Registers(dag.I64, rax, rbx), abi.Registers(dag.I64, rsi, r11)...)
 }
 
 func (c systemV) StartVarArgs(m abi.Memory, params *abi.List, list dag.SDValue) {

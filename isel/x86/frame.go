@@ -5,6 +5,7 @@ import (
 
 	"github.com/llc-go/llc-go/internal/abi"
 	"github.com/llc-go/llc-go/internal/frame"
+	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -37,6 +38,9 @@ func (frames) Plan(f *mir.Func, p *frame.Plan) {
 		p.Slots = frame.Place{Base: rsp, Offset: -size}
 	} else {
 		p.Adjust, p.Slots = size, frame.Place{Base: rsp}
+	}
+	if f.Frame.Size = pushed - 8; p.Locals != 0 || p.Adjust != 0 {
+		f.Frame.Size += size
 	}
 	if p.Outgoing, p.Incoming = (frame.Place{Base: rsp}), (frame.Place{Base: rsp, Offset: p.Adjust + pushed}); f.Frame.FramePointer {
 		p.Incoming = frame.Place{Base: rbp, Offset: 16}
@@ -95,12 +99,21 @@ func prologue(at frame.Inserter, p *frame.Plan) {
 	for _, r := range p.Saved {
 		save(r)
 	}
-	if p.Adjust == 8 {
+	rest := p.Adjust
+	if pages := rest &^ (ir.GuardSize - 1); f.Probed && pages != 0 { // the next call touches what is left
+		if at.Add(opLEA64, mir.DefOf(r11), mir.AddressOf(rsp, -pages)); cfa.Base == rsp {
+			at.Describe(frame.Place{Base: r11, Offset: depth + pages}, len(f.Saves))
+		}
+		at.Add(opPROBE)
+		moved(pages)
+		rest -= pages
+	}
+	if rest == 8 {
 		at.Add(opPUSH, mir.UseOf(rax))
 		moved(8)
-	} else if p.Adjust != 0 {
-		moveStackPointer(at, opSUB64, p.Adjust)
-		moved(p.Adjust)
+	} else if rest != 0 {
+		moveStackPointer(at, opSUB64, rest)
+		moved(rest)
 	}
 	if f.Realign != 0 {
 		moveStackPointer(at, opAND64, -1<<f.Realign)

@@ -39,20 +39,31 @@ func New(c isel.Config) (*isel.Family, error) {
 	if c.ABI != "" || c.Environment == "gnux32" {
 		return nil, fmt.Errorf("the ABI %q is not supported on x86-64", cmp.Or(c.ABI, c.Environment))
 	}
-	return &isel.Family{
-		Layout: ir.Layout{PointerSize: 8, MaxIntAlign: 16, FP128Align: 16},
+	f := &isel.Family{
+		TracksBranches: true,
+		Layout:         ir.Layout{PointerSize: 8, MaxIntAlign: 16, FP128Align: 16, Segments: true},
 		Object: obj.Machine{
 			ELF: elf.EM_X86_64, PointerSize: 8, Rela: true, Nop: []byte{0x90}, TypePrefix: '@',
 			Unwinding: obj.Unwinding{StackPointer: dwarfNumber(rsp), ReturnAddress: returnAddress, CallPushes: 8},
 			Abs32:     uint32(elf.R_X86_64_32), Abs64: uint32(elf.R_X86_64_64),
-			Rel32: uint32(elf.R_X86_64_PC32), Rel64: uint32(elf.R_X86_64_PC64),
+			Rel32: uint32(elf.R_X86_64_PC32), Rel64: uint32(elf.R_X86_64_PC64), PLT32: uint32(elf.R_X86_64_PLT32),
 		},
-		NewTarget: func(sig *ir.Signature) (*isel.Target, error) {
-			on, err := features.Resolve(cmp.Or(sig.CPU, c.CPU), false, sig.Features, c.Features)
-			on["canary-in-thread"] = hasThreadCanary(c.Environment)
-			return newTarget(on, on["sse2"] && !on["soft-float"] && sig.Attrs&ir.SoftFloat == 0, c.PIC), err
-		},
-	}, nil
+	}
+	tracked := false
+	f.Begin = func(m *ir.Module) error {
+		tracked, f.Object.Property = m.TracksBranches != 0, enforcement(m)
+		return nil
+	}
+	f.NewTarget = func(sig *ir.Signature) (*isel.Target, error) {
+		on, err := features.Resolve(cmp.Or(sig.CPU, c.CPU), false, sig.Features, c.Features)
+		on["canary-in-thread"] = hasThreadCanary(c.Environment)
+		t := newTarget(on, on["sse2"] && !on["soft-float"] && sig.Attrs&ir.SoftFloat == 0, c.PIC)
+		if tracked {
+			t.Finish = markBranchTargets
+		}
+		return t, err
+	}
+	return f, nil
 }
 
 // hasThreadCanary reports whether a triple's last part stands for a C library that keeps the canary at %fs:40.
@@ -69,7 +80,7 @@ func newTarget(on map[string]bool, hardFloat, pic bool) *isel.Target {
 		Build: build.Target{
 			Word: dag.I64, Legal: dag.SetI64, Convention: systemV{hardFloat}, Floats: build.FloatABI{X87: true, QuadInVector: hardFloat},
 			StackAlign: 4, VAListSize: 24, ReturnsSRet: true, PIC: pic, GotForExterns: true,
-			ExceptionRegs:  [2]mir.Reg{rax, rdx},
+			ExceptionRegs: [2]mir.Reg{rax, rdx}, PreserveMost: preserveMost(),
 			MaxInlineMoves: 8, Unaligned: true, FoldsAddress: foldsAddress, TableOperand: build.AbsoluteEntry,
 		},
 		Frame: frames{},

@@ -26,7 +26,7 @@ const mark = "▸"
 
 // The layouts of a 64-bit and a 32-bit target.
 var (
-	X86 = ir.Layout{PointerSize: 8, MaxIntAlign: 16, FP128Align: 16}
+	X86 = ir.Layout{PointerSize: 8, MaxIntAlign: 16, FP128Align: 16, Segments: true}
 	ARM = ir.Layout{PointerSize: 4, MaxIntAlign: 8, MaxVectorAlign: 8, FP128Align: 16}
 )
 

@@ -44,3 +44,44 @@ int peer_steps_lost(void (*f)(void)) {
 #else
 int peer_steps_lost(void (*f)(void)) { return f(), 0; }
 #endif
+
+// peer_pages_skipped runs a function on a stack whose pages all start out as guards, and counts
+// those that it passes without touching them first.
+#include <signal.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+enum { page = 4096, pages = 64 };
+static char *volatile lowest_touched;
+static volatile long long skipped;
+
+static void on_fault(int number, siginfo_t *fault, void *context) {
+	char *touched = (char *)((unsigned long)fault->si_addr & -page);
+	skipped += (lowest_touched - touched) / page - 1;
+	if (touched >= lowest_touched || mprotect(touched, lowest_touched - touched, PROT_READ | PROT_WRITE) != 0)
+		signal(SIGSEGV, SIG_DFL);
+	lowest_touched = touched;
+}
+
+long long peer_pages_skipped(void (*f)(void)) {
+	static char handler_stack[1 << 16];
+	static ucontext_t here, there;
+	sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, 0);
+	sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK}, 0);
+	char *stack = mmap(0, pages * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	skipped = 0, lowest_touched = stack + pages * page;
+	getcontext(&there);
+	there.uc_stack = (stack_t){.ss_sp = stack, .ss_size = pages * page}, there.uc_link = &here;
+	makecontext(&there, f, 0);
+	swapcontext(&here, &there);
+	signal(SIGSEGV, SIG_DFL);
+	return skipped;
+}
+
+// peer_registers_lost calls a function that returns an int, and returns the bits that it changed in those that preserve_most adds.
+#ifdef __x86_64__
+__asm__(".text; .globl peer_registers_lost; peer_registers_lost: push %rax; mov %rdi, %r11;"
+	".irp r, rcx, rdx, rsi, rdi, r8, r9, r10; movabs $0x1122334455667701, %\\r; .endr; call *%r11; xor %eax, %eax;"
+	".irp r, rcx, rdx, rsi, rdi, r8, r9, r10; movabs $0x1122334455667701, %r11; xor %\\r, %r11; or %r11, %rax; .endr;"
+	"mov %rax, %rcx; shr $32, %rcx; or %ecx, %eax; pop %rcx; ret");
+#endif
