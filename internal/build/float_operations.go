@@ -133,8 +133,12 @@ func (b *Builder) toSingle(k ir.Kind, x dag.SDValue) dag.SDValue {
 	if k == ir.KindBFloat {
 		return g.Unary(dag.Bitcast, dag.F32, g.WithConst(dag.Shl, g.Unary(dag.AnyExt, dag.I32, x), 16))
 	}
+	extend := dag.AnyExt
+	if b.floats.strict { // F16C converts the upper half too, which must then raise nothing
+		extend = dag.ZExt
+	}
 	if g.At(x).Op != dag.Const {
-		if v := b.byFloatRule(halfExtension, dag.F32, g.Unary(dag.ZExt, dag.I32, x)); v != 0 {
+		if v := b.byFloatRule(halfExtension, dag.F32, g.Unary(extend, dag.I32, x)); v != 0 {
 			return v
 		}
 	}
