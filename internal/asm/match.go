@@ -19,15 +19,15 @@ type Assembler struct {
 type attempt struct {
 	*Statement
 	*index
-	parser   Parser
-	env      table.Env
-	opcode   mir.Opcode
-	record   *table.Inst
-	operands []table.Operand
-	ops      [table.MaxOperands]mir.Operand
-	forms    []table.Form
-	form     *table.Form
-	isSolved bool // an operand was worked out from an expression, so other forms may mean something else by it
+	parser    Parser
+	env       table.Env
+	opcode    mir.Opcode
+	record    *table.Inst
+	operands  []table.Operand
+	ops       [table.MaxOperands]mir.Operand
+	forms     []table.Form
+	form      *table.Form
+	equations []equation
 }
 
 // maxStem is longer than any mnemonic.
@@ -64,7 +64,7 @@ func (a *attempt) try(c candidate) bool {
 		return false
 	}
 	a.operands, a.forms = table.In(a.Table.Operands, a.record.Operands), a.FormsOf(a.record, a.env.Setting.Features)
-	a.form, a.isSolved = &a.forms[c.form], false
+	a.form, a.equations = &a.forms[c.form], a.equations[:0]
 	clear(a.ops[:])
 	inMnemonic := true
 	for i, p := range a.piecesOf(a.form)[c.piece:] {
@@ -78,11 +78,7 @@ func (a *attempt) try(c candidate) bool {
 	if inMnemonic && !a.literal(" ", &inMnemonic) || !a.Done() {
 		return false
 	}
-	choice := a.parser.Choice()
-	if a.isSolved {
-		choice = FirstIfAlike
-	}
-	return a.tie() && a.complete(0, choice)
+	return a.solve(0)
 }
 
 // literal reads a form's own text. Past the mnemonic, blanks do not count and "#" may be left out.
@@ -120,10 +116,12 @@ func (a *attempt) hole(p *table.Piece) bool {
 		return ok && (op.Kind == mir.KindNone || a.bind(term.Slot, op))
 	case modifier == "":
 		k, ok := a.Constant()
-		return ok && a.solve(p.Term, k)
+		a.equations = append(a.equations, equation{p.Term, k})
+		return ok
 	}
 	op, ok := a.parser.Operand(&anyNumber, modifier)
-	return ok && op.Kind == mir.KindImm && a.solve(p.Term, op.Imm)
+	a.equations = append(a.equations, equation{p.Term, op.Imm})
+	return ok && op.Kind == mir.KindImm
 }
 
 func (a *attempt) bind(slot uint8, op mir.Operand) bool {
@@ -162,102 +160,6 @@ func (a *attempt) admits(id table.KindID, k int64) bool {
 		return slices.ContainsFunc(kind.Parts, func(part table.KindID) bool { return a.admits(part, k) })
 	}
 	return kind.Sort == table.Imm && a.env.Holds(kind.Guard)
-}
-
-// soleSlot returns the slot that a term reads, or a negative number if there are none or several, or it is no arithmetic.
-func (a *attempt) soleSlot(term *table.Term) int {
-	const none, unusable = -1, -2
-	switch {
-	case term.Kind == table.Read:
-		return int(term.Slot)
-	case term.Kind == table.Number:
-		return none
-	case term.Kind != table.Call || table.Func(term.Code) < table.Equal:
-		return unusable
-	}
-	slot := none
-	for _, arg := range table.In(a.Terms, term.Args) {
-		if other := a.soleSlot(&arg); other == unusable || other != none && slot != none && other != slot {
-			return unusable
-		} else if other != none {
-			slot = other
-		}
-	}
-	return slot
-}
-
-// solve finds the immediate for which a term has a value. The terms of forms are simple, so it guesses.
-func (a *attempt) solve(id table.TermID, value int64) bool {
-	slot := a.soleSlot(&a.Terms[id])
-	if slot < 0 {
-		return a.Terms[id].Kind == table.Number && a.Terms[id].Value == value
-	}
-	a.isSolved = true
-	const small = 64
-	guesses := append(make([]int64, 0, 5+small), value, -value, ^value, value-1, value+1)
-	for k := range int64(small) {
-		guesses = append(guesses, k)
-	}
-	for _, k := range guesses {
-		if a.env.Values[slot] = k; a.env.Eval(id) == value && a.admits(a.operands[slot].Kind, k) && a.bind(uint8(slot), mir.ImmOf(k)) {
-			return true
-		}
-	}
-	return false
-}
-
-// tie fills in the registers that the text leaves out since their roles imply them.
-func (a *attempt) tie() bool {
-	for i, o := range a.operands {
-		switch op := &a.ops[i]; {
-		case o.Fixed != "" && op.Kind == mir.KindNone:
-			*op = mir.UseOf(mir.Reg(slices.IndexFunc(a.set().Machine.Regs, func(r mir.RegInfo) bool { return r.Name == o.Fixed })))
-		case o.Role == mir.UseTied:
-			output := a.outputAt(o.With)
-			if op.Kind == mir.KindNone {
-				*op = *output
-			} else if output.Kind != mir.KindNone && *output != *op {
-				return false
-			}
-			*output = *op
-		}
-	}
-	return true
-}
-
-func (a *attempt) outputAt(place uint8) *mir.Operand {
-	return &a.ops[slices.IndexFunc(a.operands, func(o table.Operand) bool { return o.Place == int8(place) })]
-}
-
-// impliedNumbers are those that guards single out for a text of their own, as that of "inc".
-var impliedNumbers = [...]int64{0, 1, -1}
-
-// complete encodes the instruction, with guesses for the operands from slot on that its text leaves out.
-func (a *attempt) complete(slot int, choice Choice) bool {
-	for slot < len(a.operands) && (a.ops[slot].Kind != mir.KindNone || a.operands[slot].Place < 0) {
-		slot++
-	}
-	if slot == len(a.operands) {
-		return a.encode(choice)
-	}
-	o, op := &a.operands[slot], &a.ops[slot]
-	defer func() { *op = mir.Operand{} }()
-	if o.Role.IsDef() {
-		return false
-	}
-	if o.Role == mir.UseHinted {
-		if *op = *a.outputAt(o.With); a.complete(slot+1, choice) {
-			return true
-		}
-	} else if *op = a.ops[0]; o.Class != 0 && op.Kind == mir.KindReg && a.complete(slot+1, FirstIfAlike) {
-		return true
-	}
-	for _, k := range impliedNumbers {
-		if *op = mir.ImmOf(k); a.admits(o.Kind, k) && a.complete(slot+1, FirstIfAlike) {
-			return true
-		}
-	}
-	return false
 }
 
 func (a *attempt) encode(choice Choice) bool {

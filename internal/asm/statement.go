@@ -130,10 +130,12 @@ func (s *Statement) instruction() {
 	}
 	original := *s
 	t.Instruction(s)
-	it := s.add(&item{code: s.Code, relocs: s.Relocs, mark: set.Emit.CodeMark})
 	if s.Code != nil && !s.dependent {
+		s.add(&item{code: s.Code, relocs: s.Relocs, mark: set.Emit.CodeMark})
 		return
 	}
+	// It starts at its least, since a branch that starts long may keep itself out of a short one's reach.
+	it := s.add(&item{code: make([]byte, 1<<set.Emit.MinAlign), mark: set.Emit.CodeMark})
 	it.growth, it.remake = maxGrowth, func() {
 		again := original
 		if s.unit.rounds > freeRounds {
@@ -145,8 +147,8 @@ func (s *Statement) instruction() {
 		}
 		if again.Code != nil {
 			it.code, it.relocs = again.Code, again.Relocs
-		} else if it.problem = again.explain(&original); len(it.code) == 0 {
-			it.code = make([]byte, 1<<set.Emit.MinAlign)
+		} else {
+			it.problem = again.explain(&original)
 		}
 	}
 }

@@ -235,6 +235,7 @@ func (u *unit) describe(d *symbol, out *obj.Symbol) *section {
 		out.Kind, out.Target = obj.Alias, v.plus.Name
 	default:
 		out.Kind, out.Value, out.Type = obj.Label, v.Number+v.plus.address(), cmp.Or(out.Type, v.plus.Type)
+		d.size = cmp.Or(d.size, v.plus.size)
 		if out.Type == elf.STT_FUNC && (v.plus.thumb || d.name.thumb) {
 			out.Value |= 1
 		}

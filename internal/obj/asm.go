@@ -121,7 +121,7 @@ func (l *layout) placePart(index int32, home *section) {
 		key = l.sections[slices.IndexFunc(l.sections, func(other *section) bool { return other.name == key.name && other.group == key.group })].sectionKey
 	}
 	if key.kind == elf.SHT_NOBITS && (len(c.Relocs) > 0 || len(bytes.TrimLeft(c.Bytes, "\x00")) > 0) {
-		l.refuseAt(s.Pos, "section %q can hold only zeros", s.Name)
+		l.refuseAt(s.Pos, "in assembly: section %q can hold only zeros", s.Name)
 	}
 	l.functions[index] = l.add(key, item{kind: functionItem, index: index, align: c.Align}, int64(len(c.Bytes)), s.Pos)
 }

@@ -77,14 +77,20 @@ func coreNamed(name string) mir.Reg {
 	if n, ok := numbered(name, "r", 16); ok {
 		return r0 + mir.Reg(n)
 	}
-	return map[string]mir.Reg{"v6": r9, "v7": r9 + 1, "v8": r11}[name]
+	if n, ok := numbered(name, "v", 9); ok && n > 0 {
+		return r4 + mir.Reg(n-1)
+	}
+	return mir.NoReg
 }
 
 // numbered returns the number in the name of a register of a bank that has so many.
 func numbered(name, letter string, count int) (int, bool) {
 	digits, ok := strings.CutPrefix(name, letter)
+	if !ok {
+		return 0, false
+	}
 	n, err := strconv.ParseUint(digits, 10, 8)
-	return int(n), ok && err == nil && int(n) < count
+	return int(n), err == nil && int(n) < count
 }
 
 func (p *parser) core() (mir.Reg, bool) {

@@ -16,10 +16,10 @@ func assemble(s *asm.Statement) {
 	p := &parser{Statement: s, thumb: s.State.Set == thumbSet}
 	s.Next.Block = advanceIT(s.State.Block)
 	mnemonic := s.Mnemonic
-	for qualifier, size := range map[string]int{".w": 4, ".n": 2} {
+	for i, qualifier := range []string{".n", ".w"} {
 		if before, after, found := strings.Cut(mnemonic, qualifier); found && (after == "" || after[0] == '.') {
 			if mnemonic = before + after; p.thumb {
-				s.Width = size
+				s.Width = 2 << i
 			}
 		}
 	}
@@ -60,10 +60,15 @@ func (p *parser) openBlock(pattern string) {
 // conditionAt returns the condition whose suffix starts a text, and the length of that.
 func conditionAt(text string) (cond.Code, int) {
 	name := text[:min(2, len(text))]
-	if other, ok := map[string]string{"cs": "hs", "cc": "lo", "al": ""}[name]; ok {
-		name = other
-	} else if name == "" {
+	switch name {
+	case "":
 		return cond.Always, 0
+	case "al":
+		return cond.Always, 2
+	case "cs":
+		return cond.UGE, 2
+	case "cc":
+		return cond.ULT, 2
 	}
 	for c := range conditions {
 		if conditions[c].suffix == name {
@@ -77,8 +82,11 @@ func conditionAt(text string) (cond.Code, int) {
 func cutStem(mnemonic string, stems string) (stem, rest string) {
 	for stem := range strings.FieldsSeq(stems) {
 		rest, ok := strings.CutPrefix(mnemonic, stem)
+		if !ok {
+			continue
+		}
 		suffix, _, _ := strings.Cut(strings.TrimPrefix(rest, "s"), ".")
-		if _, n := conditionAt(suffix); ok && n == len(suffix) {
+		if _, n := conditionAt(suffix); n == len(suffix) {
 			return stem, rest
 		}
 	}

@@ -185,7 +185,8 @@ func match(s *asm.Statement, mnemonic, operands string) bool {
 	p := &parser{Statement: s}
 	for n, isAlias := 0, true; isAlias && n <= maxAliases; n++ {
 		if s.Match(p, mnemonic, operands) {
-			return p.relocate()
+			p.relocate()
+			return true
 		}
 		mnemonic, operands, isAlias = aliases().Expand(mnemonic, operands)
 	}

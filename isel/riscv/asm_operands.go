@@ -41,11 +41,9 @@ func registerNamed(name string) mir.Reg {
 	if r := slices.Index(registerNames, name); r > 0 {
 		return mir.Reg(r)
 	}
-	for letter, first := range map[string]mir.Reg{"x": zero, "f": f0} {
-		if digits, ok := strings.CutPrefix(name, letter); ok {
-			if n, err := strconv.ParseUint(digits, 10, 5); err == nil {
-				return first + mir.Reg(n)
-			}
+	if bank := strings.Index("xf", name[:min(1, len(name))]); bank >= 0 && len(name) > 1 {
+		if n, err := strconv.ParseUint(name[1:], 10, 5); err == nil {
+			return zero + mir.Reg(32*bank) + mir.Reg(n)
 		}
 	}
 	return mir.NoReg
@@ -171,12 +169,11 @@ func (p *parser) address() (mir.Operand, bool) {
 }
 
 // relocate adds the relocation that an operand asked for.
-func (p *parser) relocate() bool {
+func (p *parser) relocate() {
 	if p.reloc != 0 {
 		last := len(p.Code) - 4
 		p.Relocate(last, uint32(forStores(p.reloc, p.Code[last:])), p.target)
 	}
-	return true
 }
 
 // controlRegisters has the numbers of the CSRs, from the privileged specification.

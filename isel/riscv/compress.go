@@ -1,5 +1,7 @@
 package riscv
 
+import "slices"
+
 // The major opcodes that have compressed forms.
 const (
 	majorLoad       = 0x03
@@ -43,6 +45,10 @@ func immediateForm(base, r uint32, k int32) uint32 {
 // compress returns the instruction of two bytes that an assembler writes for w, or 0.
 func compress(w word, rv64 bool) uint32 {
 	d, x, k := w.rd(), w.rs1(), w.imm()
+	const nopWord = majorImm
+	if d == 0 && w != nopWord && !slices.Contains([]uint32{majorLoadFloat, majorStore, majorStoreFloat, majorJalr}, w.major()) {
+		return 0 // those encodings are hints, or other instructions
+	}
 	switch w.major() {
 	case majorLoad, majorLoadFloat:
 		return compressAccess(w, d, k, rv64)
@@ -55,13 +61,15 @@ func compress(w word, rv64 bool) uint32 {
 	case majorImmWord:
 		if w.funct3() == 0 && d == x && fits6(k) {
 			return immediateForm(0x2001, d, k)
+		} else if w.funct3() == 0 && x == 0 && fits6(k) {
+			return compressSum(d, x, k)
 		}
 	case majorLui:
 		if k := int32(w) >> 12; k != 0 && fits6(k) && d != spNumber {
 			return immediateForm(0x6001, d, k)
 		}
 	case majorJalr:
-		if k == 0 && d <= 1 {
+		if k == 0 && d <= 1 && x != 0 {
 			return 0x8002 | d<<12 | x<<7
 		}
 	}
@@ -119,6 +127,8 @@ func compressImmediate(w word) uint32 {
 
 func compressSum(d, x uint32, k int32) uint32 {
 	switch {
+	case d == 0:
+		return 0x0001
 	case x == 0 && fits6(k):
 		return immediateForm(0x4001, d, k)
 	case k == 0:
@@ -137,6 +147,11 @@ func compressSum(d, x uint32, k int32) uint32 {
 func compressRegisters(w word) uint32 {
 	const operation, add, sub, subw = 0xfe00707f, 0x00000033, 0x40000033, 0x4000003b
 	d, x, y, op := w.rd(), w.rs1(), w.rs2(), w&operation
+	if op == add && x|y == 0 {
+		return 0
+	} else if op == add && (x == 0 || y == 0) {
+		return compressSum(d, x|y, 0)
+	}
 	if d != x && op != sub && op != subw {
 		x, y = y, x
 	}

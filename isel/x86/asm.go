@@ -159,6 +159,7 @@ func otherSpellings(mnemonic string, parts []string) (others [][]string) {
 		}
 	case n == 2 && isX87 && isTop(parts[1]):
 		add(mnemonic, parts[0])
+		add(mnemonic, parts[0], "%st")
 	case n == 2 && isX87 && isTop(parts[0]):
 		add(mnemonic, "%st", parts[1])
 		if strings.HasSuffix(mnemonic, "p") {

@@ -289,10 +289,14 @@ func (p *parser) finishRelative() {
 		binary.LittleEndian.PutUint32(p.Code[r.Offset:], uint32(v.Number))
 		return
 	}
-	if v.Number = r.Addend; relativeTypes[v.Variant] == 0 {
+	typ := relativeTypes[v.Variant]
+	if typ == 0 {
 		p.Problem = badVariant
+	} else if typ == elf.R_X86_64_GOTPCREL && p.mnemonic == "movq" && p.Code[1] == 0x8b && v.Number == 0 {
+		typ = elf.R_X86_64_REX_GOTPCRELX // which lets the linker do without the GOT
 	}
-	p.Relocate(int(r.Offset), uint32(relativeTypes[v.Variant]), v)
+	v.Number = r.Addend
+	p.Relocate(int(r.Offset), uint32(typ), v)
 }
 
 // replace puts a relocation in the place of a placeholder.

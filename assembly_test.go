@@ -1,0 +1,97 @@
+package llc_test
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"debug/elf"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/tools/txtar"
+
+	llc "github.com/llc-go/llc-go"
+	"github.com/llc-go/llc-go/internal/testtool"
+)
+
+func moduleAssembly(text []byte) (src []byte) {
+	for line := range strings.Lines(string(text)) {
+		src = fmt.Appendf(src, "module asm \"%s\"\n", strings.NewReplacer(`\`, `\5C`, `"`, `\22`, "\n", "").Replace(line))
+	}
+	return src
+}
+
+// linkedImage describes the sections and the named symbols of some objects, once they are linked.
+func linkedImage(t *testing.T, objects ...string) (lines []string) {
+	script := "SECTIONS { . = 0x10000; .text : { *(.text*) } . = 0x20000; .data : { *(.rodata*) *(.data*) } .bss : { *(.bss) *(COMMON) }" +
+		" /DISCARD/ : { *(.ARM.exidx*) } }"
+	lld := []string{testtool.Need(t, "ld.lld-22", "lld-22"), "-e0", "--no-relax", "-T", save(t, "script", []byte(script))}
+	f, symbols := readELF(t, produce(t, append(lld, objects...)...))
+	for _, s := range f.Sections {
+		if data, err := s.Data(); err == nil && s.Flags&elf.SHF_ALLOC != 0 {
+			for chunk := range slices.Chunk(data, 8) {
+				lines = append(lines, fmt.Sprintf("%s % x", s.Name, chunk))
+			}
+		}
+	}
+	slices.SortFunc(symbols, func(x, y elf.Symbol) int { return strings.Compare(x.Name, y.Name) })
+	for _, s := range symbols {
+		if s.Name != "" && !strings.ContainsAny(s.Name[:1], "$.") {
+			lines = append(lines, fmt.Sprintf("%s at %#x, of %d bytes, %v %v", s.Name, s.Value, s.Size, elf.ST_BIND(s.Info), elf.ST_TYPE(s.Info)))
+		}
+	}
+	return lines
+}
+
+// TestModuleAssembly compares the assembler's labels, directives and spellings with llvm-mc's.
+func TestModuleAssembly(t *testing.T) {
+	forEachTarget(t, func(t *testing.T, tg target) {
+		family := map[string]string{"x86-64-v3": "x86-64", "thumb2": "arm", "cortex-m4f": "arm"}[tg.name]
+		outside := save(t, "outside.o", compile(t, []byte("define void @outside() nounwind align 16 { ret void }"), tg.options(modes[2], llc.Object)))
+		for _, c := range txtar.Parse(read(t, "testdata/assembler/"+cmp.Or(family, tg.name)+".txtar")).Files {
+			src := moduleAssembly(c.Data)
+			ours := linkedImage(t, save(t, "ours.o", compile(t, src, tg.options(modes[2], llc.Object))), outside)
+			theirs := linkedImage(t, tg.llvmAssemble(t, compile(t, src, tg.options(modes[2], llc.Assembly))), outside)
+			at := 0
+			for at < min(len(ours), len(theirs)) && ours[at] == theirs[at] {
+				at++
+			}
+			if len(ours) == 0 || !slices.Equal(ours, theirs) {
+				t.Errorf("%s, at item %d:\n   ours %q\nllvm-mc %q", c.Name, at, ours[at:min(at+3, len(ours))], theirs[at:min(at+3, len(theirs))])
+			}
+		}
+	})
+}
+
+func TestAssemblyFaults(t *testing.T) {
+	for _, c := range txtar.Parse(read(t, "testdata/assembler/refused.txtar")).Files {
+		name, message, _ := strings.Cut(c.Name, ": ")
+		tg := targets[slices.IndexFunc(targets, func(tg target) bool { return tg.name == name })]
+		before, after, _ := strings.Cut(string(c.Data), "▸")
+		want := fmt.Sprintf("<input>:%d:%d: error: %s", strings.Count(before, "\n")+1, len(before)-strings.LastIndex(before, "\n"), message)
+		if _, err := llc.Compile(t.Context(), []byte(before+after), tg.options(modes[2], llc.Object)); fmt.Sprint(err) != want {
+			t.Errorf("\n got %v\nwant %s", err, want)
+		}
+	}
+}
+
+// TestFirmware boots the example on an emulated Cortex-M3 board, from an object and from assembly.
+func TestFirmware(t *testing.T) {
+	board := target{triple: "thumbv7m-none-eabi", gnu: "arm-linux-gnueabihf"}
+	emulator, src := testtool.Need(t, "qemu-system-arm", "qemu-system-arm"), read(t, "examples/firmware/ticks.ll")
+	for _, m := range []mode{modes[0], modes[2]} {
+		direct := save(t, "ticks.o", compile(t, src, board.options(m, llc.Object)))
+		for _, object := range []string{direct, board.gnuAssemble(t, compile(t, src, board.options(m, llc.Assembly)))} {
+			image := produce(t, testtool.Need(t, "ld.lld-22", "lld-22"), "-T", "examples/firmware/board.ld", object)
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			out, err := exec.CommandContext(ctx, emulator, "-M", "mps2-an385", "-nographic", "-semihosting", "-kernel", image).CombinedOutput()
+			if cancel(); err != nil || !bytes.HasSuffix(out, []byte("tick tick tick: awake\n")) {
+				t.Errorf("%s: %v\n%s", m.name, err, out)
+			}
+		}
+	}
+}
