@@ -44,6 +44,9 @@ func (tg target) programs(t testing.TB, m mode) (list []program) {
 			continue
 		}
 		args := []string{testtool.Need(t, "clang-22", "clang-22"), "--target=" + tg.triple, level, m.pick("-fno-pic", "-fPIC")}
+		if strings.HasPrefix(tg.triple, "thumb") { // without it, clang marks each function as ARM code
+			args = append(args, "-mthumb")
+		}
 		if tg.cpu != "" {
 			args = append(args, "-Xclang", "-target-cpu", "-Xclang", tg.cpu)
 		}
@@ -79,7 +82,9 @@ func runPrograms(t *testing.T, tg target, m mode, support []string) {
 		plain, gas = append(plain, save(t, p.name+".o", output(llc.Object, false))), append(gas, tg.gnuAssemble(t, output(llc.Assembly, false)))
 		direct, assembled := save(t, p.name+".o", output(llc.Object, true)), tg.llvmAssemble(t, output(llc.Assembly, true))
 		sectioned, mc = append(sectioned, direct), append(mc, assembled)
-		t.Run("same-code/"+p.name, func(t *testing.T) { sameCode(t, direct, assembled) })
+		if p.name != "assembly" { // as text, inline assembly has only a bound for its size
+			t.Run("same-code/"+p.name, func(t *testing.T) { sameCode(t, direct, assembled) })
+		}
 	}
 	for _, way := range []struct {
 		name, linker string

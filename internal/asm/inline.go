@@ -45,12 +45,17 @@ func (a *Assembler) Module(t *Target, lines []ir.AsmText, asText bool) (*obj.Cod
 	}
 	directives := t.Sets[t.Start.Set].Emit.Directives
 	if t.HasDialects && bytes.Contains(text, []byte(".intel_syntax")) {
-		text = append(text, attSyntax...)
+		text = append(dropPrefixes(text), attSyntax...)
 	}
 	return &obj.Code{Global: ir.NoGlobal, Section: &u.sections[0].Section, Directives: directives + t.Preface, Text: text}, shared
 }
 
 const intelSyntax, attSyntax = "\t.intel_syntax noprefix\n", "\t.att_syntax\n"
+
+// dropPrefixes says outright that Intel's registers have no mark, which LLVM assumes and GNU as does not.
+func dropPrefixes(text []byte) []byte {
+	return bytes.ReplaceAll(text, []byte(".intel_syntax\n"), []byte(".intel_syntax noprefix\n"))
+}
 
 // inline is a statement of inline assembly in a function that is being laid out.
 type inline struct {
@@ -98,7 +103,7 @@ func (a *Assembler) Inline(t *Target, shared *Shared, names *obj.Names, site *em
 	x.expand(t, site.Asm.After, false, id, operand)
 	x.joints = joints
 	if site.AsText && t.Bound == nil {
-		return &inline{text: x.text}
+		return &inline{text: dropPrefixes(x.text)}
 	}
 	u := a.newUnit(t, shared, ".Lasm"+id+"_", x.locate)
 	u.estimating = site.AsText

@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 )
@@ -160,7 +161,7 @@ func splitLines(source string, comment byte) (lines []line) {
 		switch c := text[i]; {
 		case c == '"' || c == '\'':
 			i = quoteEnd(text, i)
-		case c == comment && (i == 0 || text[i-1] != '\\'), c == '/' && text[i+1] == '/', c == '#' && i == start:
+		case c == comment && !isOperandMark(text[start:i], c), c == '/' && text[i+1] == '/', c == '#' && i == start:
 			i = blank(i, "\n")
 		case c == '/' && text[i+1] == '*':
 			text[i], text[i+1] = ' ', ' '
@@ -176,4 +177,9 @@ func splitLines(source string, comment byte) (lines []line) {
 		}
 	}
 	return lines
+}
+
+// isOperandMark reports whether a byte that would start a comment is part of the statement before it.
+func isOperandMark(before []byte, c byte) bool {
+	return bytes.HasSuffix(before, []byte{'\\'}) || c == '@' && bytes.HasPrefix(before, []byte(".symver")) && !isBlank(before[len(before)-1])
 }

@@ -137,7 +137,7 @@ var aliases = sync.OnceValue(func() asm.Aliases {
 	each("add addi addiw addw sub subw and andi or xor slli srli srai", "c.*/2", "* $0, $0, $1")
 	each("li lui mv beqz bnez lw ld sw sd flw fld fsw fsd", "c.*/2", "* $0, $1")
 	each("lw ld sw sd flw fld fsw fsd", "c.*sp/2", "* $0, $1")
-	for short, csr := range map[string]string{"csr": "fcsr", "rm": "frm", "flags": "fflags"} {
+	for short, csr := range map[string]string{"csr": "fcsr", "sr": "fcsr", "rm": "frm", "flags": "fflags"} {
 		a["fr"+short+"/1"] = "csrr $0, " + csr
 		for _, i := range []string{"", "i"} {
 			a["fs"+short+i+"/1"], a["fs"+short+i+"/2"] = "csrrw"+i+" zero, "+csr+", $0", "csrrw"+i+" $0, "+csr+", $1"
