@@ -39,7 +39,8 @@ var assumptionNames = []string{"round.dynamic", "fpexcept.ignore", "fpexcept.may
 // floatOption reads the metadata string that is an argument of a constrained intrinsic, or of llvm.fptrunc.round.
 func (p *Parser) floatOption(in *ir.Inst, known *intrinsic) {
 	p.expect('!')
-	pos, text := p.pos, string(p.stringValue())
+	pos := p.pos
+	text := string(p.stringValue())
 	switch mode := slices.Index(roundingNames, text); {
 	case known.args == roundingArgs && mode >= 0:
 		p.operands = append(p.operands, p.intConstant(ir.I32, uint64(mode), pos))
