@@ -171,6 +171,9 @@ func (a *asmBuilder) passInput(o *asmOperand, shown *mir.AsmOperand) {
 
 func (a *asmBuilder) passRegisters(o *asmOperand) {
 	v, extension := a.toUnits(o.typ, a.valueOfInput(o))[0], dag.ZExt
+	if o.typ == ir.Type(ir.KindFP128) {
+		v = a.toPassed(ir.KindFP128, v)
+	}
 	if o.unit == dag.I32 && a.AsmExtendsSign {
 		extension = dag.SExt
 	}
@@ -222,8 +225,11 @@ func (a *asmBuilder) fromRegisters(o *asmOperand, node dag.SDValue) []dag.SDValu
 			parts[i] = a.g.Binary(dag.And, parts[i], a.g.Const(o.Register, 0xff))
 		}
 	}
-	start := len(a.pieces)
-	a.fromUnits(o.typ, []dag.SDValue{a.join(o.unit, parts)})
+	start, v := len(a.pieces), a.join(o.unit, parts)
+	if o.typ == ir.Type(ir.KindFP128) {
+		v = a.fromPassed(ir.KindFP128, v)
+	}
+	a.fromUnits(o.typ, []dag.SDValue{v})
 	return a.pieces[start:]
 }
 

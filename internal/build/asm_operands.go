@@ -133,7 +133,9 @@ func (a *asmBuilder) choose(alternative int) *asmOperand {
 
 func (a *asmBuilder) findUnit(o *asmOperand) dag.Type {
 	if o.unit == 0 && o.typ != ir.Void && !o.typ.IsAggregate() {
-		if units := a.unitsOf(o.typ); len(units) == 1 {
+		if units := a.unitsOf(o.typ); o.typ == ir.Type(ir.KindFP128) {
+			o.unit = a.passedFloatType(ir.KindFP128)
+		} else if len(units) == 1 {
 			o.unit = units[0].typ
 		}
 	}

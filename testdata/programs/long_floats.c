@@ -84,6 +84,9 @@ void test_long_floats(void) {
 	long_double();
 #ifdef __x86_64__
 	quadruple();
+	__float128 negated = HIDE((__float128)3);
+	__asm__("xorps %1, %0" : "+x"(negated) : "x"(-(__float128)0));
+	EXPECT(negated, -3);
 	// No library converts these.
 	_BitInt(200) top = (_BitInt(200))1 << 190;
 	EXPECT((long double)HIDE(top + (top >> 64)) == 0x1p190 && (long double)HIDE(top + (top >> 64) + 1) == 0x1p190L + 0x1p127, 1);
