@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/llc-go/llc-go/internal/cond"
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -123,7 +124,8 @@ func (g *Graph) probe(n *SDNode) (SDValue, *uint32) {
 		}
 		v := SDValue(*slot - g.base)
 		m := &g.Nodes[v]
-		if m.Op == n.Op && m.Args == n.Args && m.Imm == n.Imm && m.Type == n.Type && m.Chain == n.Chain && m.Ref == n.Ref {
+		if m.Op == n.Op && m.Args[0] == n.Args[0] && m.Args[1] == n.Args[1] && m.Args[2] == n.Args[2] &&
+			m.Imm == n.Imm && m.Type == n.Type && m.Chain == n.Chain && m.Ref == n.Ref {
 			return v, slot
 		}
 	}
@@ -158,13 +160,14 @@ func (g *Graph) intern(n *SDNode) SDValue {
 	}
 	v = SDValue(len(g.Nodes))
 	*slot = g.base + uint32(v)
-	n.Src, n.Uses, n.forward = g.Src, 0, 0
-	g.Nodes = append(g.Nodes, *n)
+	// n has just been written field by field, and a copy in wider pieces would wait for those stores.
+	g.Nodes = flat.Reserve(g.Nodes, 1)[:v+1]
+	m := &g.Nodes[v]
+	m.Op, m.Promises, m.Type, m.Chain, m.Ref, m.Imm = n.Op, n.Promises, n.Type, n.Chain, n.Ref, n.Imm
+	m.Args[0], m.Args[1], m.Args[2] = n.Args[0], n.Args[1], n.Args[2]
+	m.Zeros, m.Ones, m.Signs, m.Src, m.Uses, m.forward = n.Zeros, n.Ones, n.Signs, g.Src, 0, 0
 	if uint32(v) > g.mask/2 {
 		g.resetTable(4 * int(g.mask+1))
-		if room := int(g.mask/2 + 2); cap(g.Nodes) < room { // append would leave four times as much garbage
-			g.Nodes = append(make([]SDNode, 0, room), g.Nodes...)
-		}
 		for i := EntryState + 1; i <= v; i++ {
 			_, slot := g.probe(&g.Nodes[i])
 			*slot = g.base + uint32(i)

@@ -71,10 +71,12 @@ func (s *Selector) finish(d *draft, opcode mir.Opcode, output int, isRoot bool) 
 	id, result := s.f.NewInst(opcode, s.g.Src), mir.NoReg
 	first, fixed := len(s.f.Operands), table.In(s.target.fixed, d.record.Operands)
 	for i := range d.operands {
-		o, op := &d.operands[i], &d.ops[i]
+		o := &d.operands[i]
 		if o.Place < 0 {
 			continue
 		}
+		s.f.Operands = append(s.f.Operands, d.ops[i])
+		op := &s.f.Operands[len(s.f.Operands)-1]
 		if i < int(d.record.NumOutputs) {
 			if op.Kind = mir.KindReg; isRoot && i == output && s.g.TypeOf(s.root) != dag.State {
 				op.Reg = s.regOf(s.root)
@@ -88,7 +90,6 @@ func (s *Selector) finish(d *draft, opcode mir.Opcode, output int, isRoot bool) 
 		if op.Kind == mir.KindReg {
 			op.Role, op.With = o.Role, o.With+uint8(fixed[i])
 		}
-		s.f.Operands = append(s.f.Operands, *op)
 	}
 	if root := s.g.At(s.root); isRoot && root.Op == dag.BrTable {
 		s.f.Operands = append(s.f.Operands, mir.Operand{Kind: mir.KindImm, Ref: root.Ref})

@@ -10,6 +10,7 @@ import (
 
 // builder fills a table from statements.
 type builder struct {
+	sharing
 	*table.Table
 	kinds       map[string]table.KindID
 	insts       map[string]*record

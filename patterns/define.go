@@ -30,8 +30,8 @@ func (b *builder) define(r *reader) {
 	}
 	r.expect("=")
 	d.body = r.expr()
-	before := len(b.Terms)
-	if s.number(d.body); len(b.Terms)-before > maxDefinitionSize {
+	before, written := len(b.Terms), b.termsWritten
+	if s.number(d.body); b.termsWritten-written > maxDefinitionSize {
 		r.at.fail("%s has more than %d terms once it is written out", name, maxDefinitionSize)
 	}
 	b.Terms, b.definitions[name] = b.Terms[:before], d
@@ -53,7 +53,7 @@ func (s *scope) expand(d *definition, call *expr) table.Term {
 	if len(call.args) != len(d.params) {
 		call.at.fail("no function %s takes %d arguments", call.name, len(call.args))
 	}
-	if len(s.Terms) > maxTerms {
+	if s.termsWritten > maxTerms {
 		call.at.fail("the rules have more than %d terms once their definitions are written out", maxTerms)
 	}
 	return s.number(d.substitute(d.body, call))

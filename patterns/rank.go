@@ -36,7 +36,7 @@ func (b *builder) rank() {
 	}
 	for _, c := range b.candidates {
 		if rule := &b.Rules[c.Rule]; hiddenBy[c] == nil {
-			c.Steps = extend(&b.Steps, c.steps...)
+			c.Steps = b.steps.add(&b.Steps, c.steps)
 			c.index = extend(&b.Variants, c.Variant).Start
 			rule.Variants = table.Span{Start: c.index - rule.Variants.Len, Len: rule.Variants.Len + 1}
 		}

@@ -98,7 +98,7 @@ func (s *scope) lookup(at position, name string) *binding {
 	return v
 }
 
-func (s *scope) add(t table.Term) table.TermID { return table.TermID(extend(&s.Terms, t).Start) }
+func (s *scope) add(t table.Term) table.TermID { return table.TermID(s.addTerms(t).Start) }
 
 // guard compiles an expression, which may be nil, into the table.
 func (s *scope) guard(x *expr) table.TermID {
@@ -164,7 +164,7 @@ func (s *scope) call(x *expr) table.Term {
 			args[i] = s.number(arg)
 		}
 	}
-	t.Args = extend(&s.Terms, args...)
+	t.Args = s.addTerms(args...)
 	return t
 }
 

@@ -25,9 +25,10 @@ func (g *Graph) Dominators() {
 	if len(g.idom) > 0 {
 		return
 	}
-	links := flat.Emptied(g.links, len(g.preorder))
-	for v := range int32(len(g.preorder)) {
-		links = append(links, link{semi: v, ancestor: None, best: v, bucket: None})
+	links := flat.Resized(g.links, len(g.preorder))
+	for v := range links {
+		l := &links[v]
+		l.semi, l.idom, l.ancestor, l.best, l.bucket, l.next = int32(v), 0, None, int32(v), None, 0
 	}
 	g.links = links
 	for w := int32(len(links) - 1); w > 0; w-- {

@@ -15,7 +15,7 @@ type memo [1 << memoBits]struct {
 }
 
 const (
-	memoBits    = 11
+	memoBits    = 10
 	maxMemoSize = 7
 )
 
@@ -58,7 +58,7 @@ func (e *Emitter) recall(id mir.InstID) {
 	}
 	const odd = 0x9e3779b97f4a7c15
 	entry := &e.memo[((key.head*odd^key.first)*odd^key.second)*odd>>(64-memoBits)]
-	if entry.key == key {
+	if entry.key.head == key.head && entry.key.first == key.first && entry.key.second == key.second {
 		e.AppendCode(entry.code, int(entry.code>>56))
 		return
 	}

@@ -208,9 +208,9 @@ func (f *Func) Ops(in *Inst) []Operand { return f.Operands[in.First : in.First+i
 
 // NewInst returns a new instruction, which is not yet in a block.
 func (f *Func) NewInst(op Opcode, src int32, operands ...Operand) InstID {
-	f.Insts = append(f.Insts, Inst{
-		Op: op, Props: f.Target.Descs[op].Props, NumOps: uint16(len(operands)), First: int32(len(f.Operands)), Src: src,
-	})
+	f.Insts = append(f.Insts, Inst{})
+	in := &f.Insts[len(f.Insts)-1]
+	in.Op, in.Props, in.NumOps, in.First, in.Src = op, f.Target.Descs[op].Props, uint16(len(operands)), int32(len(f.Operands)), src
 	f.Operands = append(f.Operands, operands...)
 	return InstID(len(f.Insts) - 1)
 }
