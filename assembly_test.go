@@ -52,7 +52,7 @@ func TestModuleAssembly(t *testing.T) {
 	forEachTarget(t, func(t *testing.T, tg target) {
 		family := map[string]string{"x86-64-v3": "x86-64", "thumb2": "arm", "cortex-m4f": "arm"}[tg.name]
 		outside := save(t, "outside.o", compile(t, []byte("define void @outside() nounwind align 16 { ret void }"), tg.options(modes[2], llc.Object)))
-		for _, c := range txtar.Parse(read(t, "testdata/assembler/"+cmp.Or(family, tg.name)+".txtar")).Files {
+		for _, c := range txtar.Parse(read(t, "internal/asm/testdata/"+cmp.Or(family, tg.name)+".txtar")).Files {
 			src := moduleAssembly(c.Data)
 			ours := linkedImage(t, save(t, "ours.o", compile(t, src, tg.options(modes[2], llc.Object))), outside)
 			theirs := linkedImage(t, tg.llvmAssemble(t, compile(t, src, tg.options(modes[2], llc.Assembly))), outside)
@@ -68,7 +68,7 @@ func TestModuleAssembly(t *testing.T) {
 }
 
 func TestAssemblyFaults(t *testing.T) {
-	for _, c := range txtar.Parse(read(t, "testdata/assembler/refused.txtar")).Files {
+	for _, c := range txtar.Parse(read(t, "internal/asm/testdata/refused.txtar")).Files {
 		name, message, _ := strings.Cut(c.Name, ": ")
 		tg := targets[slices.IndexFunc(targets, func(tg target) bool { return tg.name == name })]
 		before, after, _ := strings.Cut(string(c.Data), "▸")

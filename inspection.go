@@ -150,7 +150,7 @@ func (w *worker) endRecord(place int, err *error) {
 	if *err != nil {
 		code = nil
 	}
-	*err = cmp.Or(*err, w.record.End(code, w.names, place))
+	*err = cmp.Or(*err, w.record.End(code, w.names, place, w.assemble))
 	w.inspection.mutex.Lock()
 	defer w.inspection.mutex.Unlock()
 	w.inspection.dumpedBlocks += w.record.DumpedBlocks

@@ -68,15 +68,20 @@ func (a *Assembler) Inline(t *Target, shared *Shared, names *obj.Names, site *em
 	source := site.Asm.Source
 	id := strconv.Itoa(site.Function) + "0" + strconv.Itoa(site.Number) + strconv.Itoa(len(strconv.Itoa(site.Number)))
 	labelName := func(n int) string { return ".Lasm" + id + "_to" + strconv.Itoa(n) }
+	isAdded := true // the text at hand is the compiler's
 	operand := func(n int) *Operand {
-		if label := n - len(site.Asm.Operands); n < 0 || label >= len(site.Labels) {
+		list := site.Asm.Operands
+		if isAdded && n >= mir.FirstExtra {
+			list, n = site.Asm.Extra, n-mir.FirstExtra
+		}
+		if label := n - len(list); n < 0 || label >= len(site.Labels) {
 			return nil
 		} else if label >= 0 && site.AsText {
 			return &Operand{Symbol: string(names.AppendLabel(nil, site.Function, int(site.Labels[label])))}
 		} else if label >= 0 {
 			return &Operand{Symbol: labelName(label)}
 		}
-		o := site.Asm.Operands[n]
+		o := list[n]
 		op := &Operand{Parts: site.Operands[o.First:][:o.Count], Bits: o.Bits, Symbol: o.Text}
 		if o.Count > 0 && op.Parts[0].Ref.Kind() == mir.RefGlobal {
 			op.Symbol = string(names.AppendGlobal(nil, ir.GlobalID(op.Parts[0].Ref.Index())))
@@ -95,7 +100,9 @@ func (a *Assembler) Inline(t *Target, shared *Shared, names *obj.Names, site *em
 	}
 	x.text = append(x.text, '\t')
 	x.joints = append(x.joints[:0], joint{len(x.text), 0})
+	isAdded = false
 	x.expand(t, source.Text, isIntel, id, operand)
+	isAdded = true
 	joints := x.joints
 	if x.text = append(x.text, '\n'); isIntel || t.HasDialects && strings.Contains(source.Text, ".intel_syntax") {
 		x.text = append(x.text, attSyntax...)

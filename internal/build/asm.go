@@ -3,7 +3,6 @@ package build
 import (
 	"math/bits"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/llc-go/llc-go/dag"
@@ -67,6 +66,7 @@ func (a *asmBuilder) build() dag.SDValue {
 		}
 	}
 	a.useStack()
+	a.useReserved()
 	for _, r := range blocked {
 		if !slices.ContainsFunc(a.operands, func(o asmOperand) bool {
 			return (!o.IsOutput || o.isTied) && a.unitsIn(o.registers...)&a.unitsIn(r) != 0
@@ -93,7 +93,7 @@ func (a *asmBuilder) defineOutput(o *asmOperand, shown *mir.AsmOperand) {
 		a.call.Operands = append(a.call.Operands, op)
 	}
 	if o.Test != "" {
-		a.asm.After += "\t" + strings.NewReplacer("$0", "$"+strconv.Itoa(o.number), "${0", "${"+strconv.Itoa(o.number)).Replace(o.Test) + "\n"
+		a.asm.After += a.line(o.Test, *shown)
 	}
 }
 
@@ -240,7 +240,7 @@ func (b *Builder) asmGoto(v ir.Value) {
 	b.indexInputs()
 	a := b.newAsm(in, true)
 	if slices.ContainsFunc(a.operands, func(o asmOperand) bool {
-		return o.way == onStack || o.Test != "" || o.IsOutput && o.IsIndirect && o.way != inMemory
+		return o.way == onStack || o.IsOutput && (o.Test != "" || o.Reserved != mir.NoReg || o.IsIndirect && o.way != inMemory)
 	}) {
 		b.refuse("the outputs of asm goto must be plain registers or memory")
 	}

@@ -158,7 +158,7 @@ func (a *asmBuilder) consider(o *asmOperand, code string) {
 		trial.way, ok = onStack, stackSuffixes[o.typ.Kind()] != "" && o.typ.Lanes() == 0
 	case m.Register != 0:
 		trial.way = inRegisters
-		ok = a.Legal&m.Register.Set() != 0 && trial.count() <= 2 && (trial.count() == 1 || m.Register.IsInt()) &&
+		ok = a.Legal&m.Register.Set() != 0 && trial.count() <= 2 && (trial.count() == 1 || m.Register.IsInt() && m.Reserved == mir.NoReg) &&
 			(m.Choices == nil || len(m.Choices[0]) >= trial.count()) && !(o.IsIndirect && o.way == inMemory)
 	case m.Memory || m.Pointer:
 		trial.way, ok = inMemory, !o.isTied && (o.IsIndirect || !o.IsOutput) && (m.Memory || o.typ == ir.Ptr)
@@ -250,6 +250,30 @@ func (a *asmBuilder) assignRegisters() {
 	}
 }
 
+// line returns a statement for Before or After, in which "$0" has become an extra operand.
+func (a *asmBuilder) line(template string, o mir.AsmOperand) string {
+	number := strconv.Itoa(mir.FirstExtra + len(a.asm.Extra))
+	a.asm.Extra = append(a.asm.Extra, o)
+	return "\t" + strings.NewReplacer("$0", "$"+number, "${0", "${"+number).Replace(template) + "\n"
+}
+
+// useReserved copies operands to and from the registers that are never allocated.
+func (a *asmBuilder) useReserved() {
+	for _, o := range a.operands {
+		if o.way != inRegisters || o.Reserved == mir.NoReg {
+			continue
+		}
+		shown := &a.asm.Operands[o.number]
+		other := mir.AsmOperand{First: shown.First, Count: 1, Bits: a.Word.Bits()}
+		if move := a.line(a.Constraints.NamedRegister(a.out.Target.Regs[o.Reserved].Name, !o.IsOutput), other); o.IsOutput {
+			a.asm.After += move
+		} else {
+			a.asm.Before += move
+		}
+		shown.First, a.call.Operands = len(a.call.Operands), append(a.call.Operands, mir.UseOf(o.Reserved))
+	}
+}
+
 var stackSuffixes = map[ir.Kind]string{ir.KindFloat: "s", ir.KindDouble: "l", ir.KindFP80: "t"}
 
 // useStack passes operands on the x87's stack, through slots. Inputs that the assembly
@@ -265,8 +289,7 @@ func (a *asmBuilder) useStack() {
 	}
 	move := func(mnemonic string, o *asmOperand, depth int) string {
 		a.asm.Operands[o.number].Text = "%st(" + strconv.Itoa(depth) + ")"
-		a.asm.Operands = append(a.asm.Operands, a.addAddress(a.inSlot(o), false))
-		return "\t" + mnemonic + stackSuffixes[o.typ.Kind()] + " $" + strconv.Itoa(len(a.asm.Operands)-1) + "\n"
+		return a.line(mnemonic+stackSuffixes[o.typ.Kind()]+" $0", a.addAddress(a.inSlot(o), false))
 	}
 	byDepth := func(x, y *asmOperand) int { return x.Stack - y.Stack }
 	slices.SortStableFunc(inputs, byDepth)

@@ -20,8 +20,8 @@ type asmLine struct {
 
 // listAssembly emits a copy of the finished code as text, whatever the output is. While
 // the emitter moves text about, each instruction's lines start with its number between NULs.
-func (f *Function) listAssembly(names *obj.Names, place int) {
-	var e emit.Emitter
+func (f *Function) listAssembly(names *obj.Names, place int, assemble func(*emit.AsmSite) emit.Assembly) {
+	e := emit.Emitter{Assemble: assemble}
 	e.Printed = func(id mir.InstID, start int) {
 		text := string(e.Text[start:])
 		e.Text = e.Text[:start]

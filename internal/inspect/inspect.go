@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/llc-go/llc-go/internal/dagdump"
+	"github.com/llc-go/llc-go/internal/emit"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/obj"
@@ -109,9 +110,9 @@ func clone(m *mir.Func) *mir.Func {
 
 // End writes what was asked for. code is the function's, at a place in the output, or nil if
 // its compilation failed: then the dumps and the log have what there is.
-func (f *Function) End(code *obj.Code, names *obj.Names, place int) error {
+func (f *Function) End(code *obj.Code, names *obj.Names, place int, assemble func(*emit.AsmSite) emit.Assembly) error {
 	if code != nil && (f.wantsPage() || f.Comments || f.Categories&Cpool != 0) {
-		f.listAssembly(names, place)
+		f.listAssembly(names, place, assemble)
 	}
 	if code != nil && f.Comments {
 		code.Text = f.commented()

@@ -10,7 +10,11 @@ type Asm struct {
 
 	// Before and After are templates for what the constraints need around it.
 	Before, After string
+	Extra         []AsmOperand // which they number from FirstExtra
 }
+
+// FirstExtra is past the numbers of all operands and labels.
+const FirstExtra = 1 << 20
 
 // AsmOperand is a run of the operands of an OpAsm.
 type AsmOperand struct {

@@ -17,12 +17,13 @@ import (
 // constraints gives the meanings of constraints on a processor.
 type constraints struct {
 	instructionSet
-	machine *mir.Target
-	mclass  bool
+	machine  *mir.Target
+	mclass   bool
+	reserved mir.Units
 }
 
-func (s instructionSet) constraints(t *isel.Target, mclass bool) constraint.Set {
-	c := constraints{s, &t.Machine, mclass}
+func (s instructionSet) constraints(t *isel.Target, mclass bool, reserved mir.Units) constraint.Set {
+	c := constraints{s, &t.Machine, mclass, reserved}
 	return constraint.Set{Code: c.code, Clobber: clobbered, NamedRegister: c.namedRegister}
 }
 
@@ -57,8 +58,10 @@ func (c constraints) explicit(name string, t dag.Type) (m constraint.Meaning, ok
 		m.Register, m.Test = dag.I32, "mov $0, #0; it "+test+"; mov"+test+" $0, #1"
 		return m, n == len(test) && when != cond.Always
 	}
-	if r := coreNamed(name); r != mir.NoReg {
-		return constraint.Meaning{Register: dag.I32, Choices: [][]mir.Reg{{r, r + 1}}}, r != pc && (t.Bits() <= 32 || r < r12)
+	if r := coreNamed(name); r != mir.NoReg && unit(r)&c.reserved != 0 {
+		return constraint.Meaning{Register: dag.I32, Reserved: r}, r != pc
+	} else if r != mir.NoReg {
+		return constraint.Meaning{Register: dag.I32, Choices: [][]mir.Reg{{r, r + 1}}}, t.Bits() <= 32 || r < r12
 	}
 	var letter string
 	m.Register, letter = floatRegister(t)

@@ -101,7 +101,7 @@ func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 		Call: opBL, CallIndirect: opBLX, TailCall: opTAIL, TailCallIndirect: opTAILr, Return: opRET,
 		StackPointer: sp, FramePointer: frames.pointer,
 	}
-	t.Build.Constraints = set.constraints(t, on["mclass"])
+	t.Build.Constraints = set.constraints(t, on["mclass"], frames.reserved)
 	t.Assembler = sync.OnceValue(func() *asm.Target { return assembler(t, on) })
 	if on["mclass"] {
 		// The processor saves what a function may change, so any function can be a handler.

@@ -21,6 +21,9 @@ func (p *processor) constraint(code string, t dag.Type) (m constraint.Meaning, o
 	}
 	if name, isExplicit := constraint.Explicit(code); isExplicit {
 		r := registerNamed(name)
+		if r != mir.NoReg && unit(r)&(frames{p}).Reserved(&mir.Func{}) != 0 {
+			return constraint.Meaning{Register: p.word(), Reserved: r}, true
+		}
 		if m.Register, m.Choices = p.word(), [][]mir.Reg{{r, r + 1}}; r >= f0 {
 			m.Register, m.Choices = float, constraint.One(r)
 		}

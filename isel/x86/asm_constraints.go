@@ -39,6 +39,9 @@ func explicit(name string, t dag.Type) (m constraint.Meaning, ok bool) {
 		return constraint.Meaning{Stack: depth + 1}, true
 	}
 	r := namedRegisters()[strings.Replace(name, "zmm", "xmm", 1)]
+	if r.reg == rsp {
+		return constraint.Meaning{Register: dag.I64, Reserved: rsp}, len(r.modifier) == 1
+	}
 	if m.Register, m.Choices = general, constraint.One(r.reg); r.reg >= xmm0 {
 		m.Register = sse
 	}

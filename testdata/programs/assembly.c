@@ -103,7 +103,12 @@ OPAQUE long aligned_site(void) {
 }
 
 #if defined __x86_64__
+register unsigned long stack __asm__("rsp");
+
 static void of_target(void) {
+	unsigned long seen;
+	__asm__ volatile("mov %1, %0" : "=&r"(seen), "+r"(stack));
+	EXPECT(seen, stack);
 	unsigned a, b, c, d;
 	__asm__("cpuid" : "=a"(a), "=b"(b), "=c"(c), "=d"(d) : "0"(0), "2"(0));
 	EXPECT(a > 0 && b != 0, 1);
@@ -167,6 +172,9 @@ static void of_target(void) {
 	EXPECT(y, 1);
 	__asm__("fcvt.l.d %0, %1, rup" : "=r"(y) : "f"(HIDE(2.25)));
 	EXPECT(y, 3);
+	register long scratch __asm__("t0") = x;
+	__asm__("addi t0, %0, 1" : "+r"(scratch));
+	EXPECT(scratch, 6);
 	int *p;
 	__asm__("lla %0, %1" : "=r"(p) : "S"(&assembly_word));
 	EXPECT(*p, 77);

@@ -33,6 +33,10 @@ type Meaning struct {
 	// Choices, if there are any, are the only runs of registers that will do, with one for each part of the value.
 	Choices [][]mir.Reg
 
+	// Reserved, if it is not NoReg, is the register that the value must be in, and one that is never
+	// allocated. The value is copied there from another just before the assembly, or back just after.
+	Reserved mir.Reg
+
 	Memory  bool // in memory
 	Pointer bool // the value is an address, which is written as a memory operand
 	Plain   bool // the address of either must be a register alone
