@@ -173,7 +173,7 @@ func (a *attempt) encode(choice Choice) bool {
 			f.Operands = append(f.Operands, op)
 		}
 	}
-	in := a.Statement.Inst
+	in := a.Inst
 	in.Op, in.NumOps, in.Props = a.opcode, uint16(len(f.Operands)), in.Props|a.record.Props&mir.Commutes
 	f.Insts = append(f.Insts, in)
 	e.LoadSingle(f, &a.emit, a.env.Setting)

@@ -159,7 +159,7 @@ func (a *asmBuilder) consider(o *asmOperand, code string) {
 	case m.Register != 0:
 		trial.way = inRegisters
 		ok = a.Legal&m.Register.Set() != 0 && trial.count() <= 2 && (trial.count() == 1 || m.Register.IsInt() && m.Reserved == mir.NoReg) &&
-			(m.Choices == nil || len(m.Choices[0]) >= trial.count()) && !(o.IsIndirect && o.way == inMemory)
+			(m.Choices == nil || len(m.Choices[0]) >= trial.count()) && (!o.IsIndirect || o.way != inMemory)
 	case m.Memory || m.Pointer:
 		trial.way, ok = inMemory, !o.isTied && (o.IsIndirect || !o.IsOutput) && (m.Memory || o.typ == ir.Ptr)
 		if ok && o.IsIndirect { // its value is there already

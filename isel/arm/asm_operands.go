@@ -308,7 +308,8 @@ func (p *parser) step() (a mir.Operand, ok bool) {
 		return a, ok
 	}
 	a.Index, ok = p.core()
-	if by := mir.NoReg; p.Accept(",") {
+	if p.Accept(",") {
+		var by mir.Reg
 		a.Shift, by, ok = p.shift()
 		ok = ok && by == mir.NoReg
 	}

@@ -183,7 +183,6 @@ func (p *parser) normalise(mnemonic string, parts []string) (string, []string, b
 		// The second register may be left out.
 		if at := int(flag(stem == "strexd")); at < last && coreNamed(strings.ToLower(parts[at+1])) == mir.NoReg {
 			parts = slices.Insert(parts, at+1, registers[coreNamed(strings.ToLower(parts[at]))+1].Name)
-			last++
 		}
 	}
 	isLoad := stem == "vldr" || strings.HasPrefix(stem, "ldr")

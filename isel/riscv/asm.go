@@ -98,9 +98,10 @@ func option(s *asm.Statement) {
 	case "relax", "norelax", "noexact":
 	case "arch":
 		for _, change := range asm.Split(s.Rest) {
-			if change == "+c" {
+			switch change {
+			case "+c":
 				s.Next.Set = compressed
-			} else if change == "-c" {
+			case "-c":
 				s.Next.Set = uncompressed
 			}
 		}
