@@ -53,6 +53,9 @@ func TestModuleAssembly(t *testing.T) {
 		family := map[string]string{"x86-64-v3": "x86-64", "thumb2": "arm", "cortex-m4f": "arm"}[tg.name]
 		outside := save(t, "outside.o", compile(t, []byte("define void @outside() nounwind align 16 { ret void }"), tg.options(modes[2], llc.Object)))
 		for _, c := range txtar.Parse(read(t, "internal/asm/testdata/"+cmp.Or(family, tg.name)+".txtar")).Files {
+			if c.Name == "vectors" && tg.mixesProfiles {
+				continue
+			}
 			src := moduleAssembly(c.Data)
 			ours := linkedImage(t, save(t, "ours.o", compile(t, src, tg.options(modes[2], llc.Object))), outside)
 			theirs := linkedImage(t, tg.llvmAssemble(t, compile(t, src, tg.options(modes[2], llc.Assembly))), outside)

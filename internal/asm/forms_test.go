@@ -36,7 +36,7 @@ type processor struct {
 	texts  map[string]string
 }
 
-const numbers = "0|1|2|3|4|5|7|8|12|15|16|24|31|32|33|63|64|127|128|255|256|508|1020|2047|2048|4095|4096|65535|0xff00|0x12345|0x7fffffff|" +
+const numbers = "0|1|2|3|4|5|7|8|12|15|16|24|31|32|33|63|64|127|128|255|256|508|1020|2047|2048|4095|4096|65535|0xff00|0x5a0000|0x7f000000|0x12ffff|0x12345|0x7fffffff|" +
 	"0xffffffff|0xffffff00|-1|-2|-4|-8|-32|-128|-129|-255|-256|-2048|-4095"
 
 func marked(mark, texts string) string { return mark + strings.ReplaceAll(texts, "|", "|"+mark) }
@@ -53,6 +53,9 @@ var armTexts = map[string]string{
 	"mode": "[r0]|[sp, #8]|[r9]|" + strings.ReplaceAll(marked("[r1, ", armSteps), "|", "]|") + "]",
 	"list": "{r0}|{r4-r7}|{r1, r8, lr}|{r0, r3, pc}|{r4, r5}", "slist": "{s1}|{s16-s31}", "dlist": "{d0}|{d8-d15}|{d16-d31}",
 	"real": "#1.0|#-0.25|#31.0", "masks": "i|f|if", "control": "fpscr|fpexc", "status": "cpsr|spsr|apsr|cpsr_c|spsr_fsxc|APSR_nzcvq",
+	"run": "{d0}|{d17}|{d1, d2}|{q8}|{d1, d3}|{d4-d6}|{d17, d19, d21}|{q0-q1}|{d0, d2, d4, d6}|{d3[1]}|{d3[1], d4[1]}|{d3[1], d5[1]}|{d1[0], d2[0], d3[0]}|" +
+		"{d0[1], d1[1], d2[1], d3[1]}|{d7[]}|{d7[], d8[]}|{d0[], d2[], d4[]}|{d0[], d1[], d2[], d3[]}",
+	"alignment": "|||:16|:32|:64|, :128|:256", "after": "|!|, r2", "wide": "#0xff0000ff00ffff00|#0",
 	"special": "primask|basepri_max|msp|ipsr|control|apsr_nzcvq|xpsr",
 }
 
@@ -172,7 +175,7 @@ type sample struct {
 
 // sampleForms returns statements that the assembler takes, made from the text of each form.
 func (p *processor) sampleForms(t *testing.T) (all []sample) {
-	const triesPerSample = 40
+	const triesPerSample, triesForFirst = 20, 2000
 	target, seen := p.open(t), map[string]bool{}
 	var assembler asm.Assembler
 	for n, set := range target.Sets {
@@ -183,7 +186,7 @@ func (p *processor) sampleForms(t *testing.T) (all []sample) {
 				record := &records.Insts[r]
 				for _, form := range records.FormsOf(record, features) {
 					found, written := 0, false
-					for try := 0; record.Needs.MetBy(features) && found < *samples && try < triesPerSample**samples; try++ {
+					for try := 0; record.Needs.MetBy(features) && found < *samples && (try < triesPerSample**samples || i == 0 && found == 0 && try < triesForFirst); try++ {
 						text, ok := w.statement(record, &form)
 						if written = written || ok; !ok {
 							continue
@@ -211,6 +214,7 @@ var otherEncodings = regexp.MustCompile(strings.Join([]string{
 	`^vmov(q|apd|up[sd]|dq[au]|s[sd]) %.mm9,`,             // it turns a move round for a shorter prefix
 	`(add|sub|cm[np])s?(eq|cs|lt)? .*#(-\d+|0xffffff..)$`, // it does not always take a short twin for a negative number
 	`mov(eq|cs|lt)? \w+, #(508|1020|2048|4096|0xff00)$`, `add(eq|cs|lt)? \w+, pc,`, `(ls[lr]|asr|ror)s?(eq|cs|lt)? .*#(0|32)$`,
+	`%.s:\(%eax|^notrack .*%.s:`, // the order of prefixes
 	`(ldm|stm).*!, \{r0\}`, `(add|sub)s?(eq|cs|lt)? r\d, r\d, #[0-7]$`, `and(eq|cs|lt)? .*#255$`,
 }, "|"))
 

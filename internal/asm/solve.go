@@ -90,6 +90,10 @@ func (a *attempt) tie() bool {
 		switch op := &a.ops[i]; {
 		case o.Fixed != "" && op.Kind == mir.KindNone:
 			*op = mir.UseOf(mir.Reg(slices.IndexFunc(a.set().Machine.Regs, func(r mir.RegInfo) bool { return r.Name == o.Fixed })))
+		case o.Fixed != "" && a.record.Props&(mir.IsCall|mir.IsReturn) == 0: // its form may rely on the register
+			if op.Kind == mir.KindReg && a.Machine().Regs[op.Reg].Name != o.Fixed {
+				return false
+			}
 		case o.Role == mir.UseTied:
 			output := a.outputAt(o.With)
 			if op.Kind == mir.KindNone {

@@ -28,17 +28,19 @@ const (
 func assembler(t *isel.Target, on map[string]bool) *asm.Target {
 	out := &asm.Target{
 		Start: asm.State{Set: int(flag(on["thumb-mode"]))}, Comment: '@', WordSize: 4, AlignIsLog: true, JumpOver: "b",
-		Instruction: assemble, Bound: bound, DataRelocation: dataRelocation,
+		Instruction: func(s *asm.Statement) { assemble(s, on["d32"]) }, Bound: bound, DataRelocation: dataRelocation,
 		Directive: func(s *asm.Statement) bool { return directive(s, !on["mclass"] && !on["noarm"]) },
 		Print:     func(text []byte, op *asm.Operand) ([]byte, bool) { return printForTemplate(text, op, t.Machine.Regs) },
 	}
+	fullest, _ := features.Resolve("cortex-a15", false) // a directive may ask for registers that the processor lacks
+	machine := &newTarget(fullest, false).Machine
 	for _, thumb := range []bool{armSet: false, thumbSet: true} {
 		own := maps.Clone(on)
 		own["thumb-mode"], own["acquire-release"] = thumb, on["acquire-release"] || on["fp-armv8"] || on["v8m"] || on["armv8-m.main"]
 		variant := newTarget(own, false)
 		variant.Emit.Object = t.Emit.Object
 		out.Sets = append(out.Sets, &asm.InstructionSet{
-			Emit: variant.Emit, Machine: &t.Machine,
+			Emit: variant.Emit, Machine: machine,
 			Tables: func() [2]*table.Table { return [2]*table.Table{assemblyRules(), rules()} },
 			Features: func(records *table.Table, all bool) table.Features {
 				features := isel.TableFeatures(records, own)

@@ -17,7 +17,7 @@ import (
 // parser reads the operands of an instruction in assembly.
 type parser struct {
 	*asm.Statement
-	thumb           bool
+	thumb, hasD32   bool
 	isBlockBranch   bool // it is a branch whose condition the IT block supplies
 	isMispredicated bool // in some attempt
 
@@ -55,7 +55,7 @@ func (p *parser) Begin(t *table.Table, record *table.Inst) bool {
 	if record.Props&mir.ReadsFlags != 0 && record.Props&(mir.Predicable|mir.Terminator) == 0 || record.Name == "CBZ" {
 		return false
 	}
-	if !p.thumb || record.Second.Len > 0 || record.Needs.With&featureThumb != 0 {
+	if !p.thumb || record.Second.Len > 0 || record.Needs.With&(featureThumb|featureNeon) != 0 {
 		return true
 	}
 	top := table.In(t.Words, t.Forms[record.Forms.Start].Words)[0].Bits >> 24
@@ -106,14 +106,11 @@ func (p *parser) register(kind *table.Kind) (mir.Operand, bool) {
 	}
 	name, machine := p.Word(), p.Machine()
 	order := machine.Classes[kind.Index].Order
-	if n, ok := numbered(name, "d", 32); ok && p.State.AnyFeature && mir.ClassID(kind.Index) == classDpr {
-		return mir.UseOf(d0 + mir.Reg(n)), true
-	}
 	i := slices.IndexFunc(order, func(r mir.Reg) bool { return machine.Regs[r].Name == name })
 	if i < 0 {
 		return mir.Operand{}, false
 	}
-	return mir.UseOf(order[i]), true
+	return mir.UseOf(order[i]), p.hasD32 || p.State.AnyFeature || machine.Regs[order[i]].Units < unit(d16)
 }
 
 // number reads a constant of 32 bits, with or without its mark.
@@ -178,6 +175,8 @@ func (p *parser) immediate(modifier string) (int64, bool) {
 	switch modifier {
 	case "":
 		return p.number()
+	case "run", "alignment", "after", "vector", "wide":
+		return p.vectorOperand(modifier)
 	case "core":
 		r, ok := p.core()
 		return number(r), ok

@@ -12,8 +12,8 @@ import (
 
 // The unified syntax has many ways to write one instruction. This file turns them into those that records have.
 
-func assemble(s *asm.Statement) {
-	p := &parser{Statement: s, thumb: s.State.Set == thumbSet}
+func assemble(s *asm.Statement, hasD32 bool) {
+	p := &parser{Statement: s, hasD32: hasD32, thumb: s.State.Set == thumbSet}
 	s.Next.Block = advanceIT(s.State.Block)
 	mnemonic := s.Mnemonic
 	for i, qualifier := range []string{".n", ".w"} {
@@ -112,7 +112,7 @@ var respellings = []respelling{
 	{"vldmia", 2, "vldm+ $*"}, {"vstmia", 2, "vstm+ $*"}, {"fmstat", 0, "vmrs+ APSR_nzcv,fpscr"}, {"fmrx", 2, "vmrs+ $*"}, {"fmxr", 2, "vmsr+ $*"},
 	{"swi", 1, "svc+ $0"}, {"bkpt udf", 0, "*+ #0"}, {"dmb dsb isb", 0, "*+ #15"}, {"sevl", 0, "hint+ #5"}, {"csdb", 0, "hint+ #20"}, {"nop", 0, "hint+ #0"},
 	{"mrc mcr", 5, "*+ $*,#0"}, {"ldrt strt ldrbt strbt", 2, "*+ $*,#0"}, {"blx", 1, "bl+ $0"}, {"vmov", 2, "vmov+.f32 $*"}, {"vmov", 2, "vmov+.f64 $*"},
-	{"vmov", 2, "vmov+.32 $*"},
+	{"vmov", 2, "vmov+.32 $*"}, {"vmov", 2, "vorr $*,$1"},
 }
 
 const maxRespellings = 3
@@ -123,6 +123,9 @@ func (p *parser) respell(mnemonic string, parts []string, depth int) bool {
 	operands := strings.Join(parts, ",")
 	if !ok || p.match(mnemonic, operands) || p.thumb && p.match(mnemonic+".w", operands) {
 		return ok
+	}
+	if slices.ContainsFunc(vaguerTypes(mnemonic), func(other string) bool { return p.match(other, operands) }) {
+		return true
 	}
 	for _, r := range respellings {
 		if r.operands >= 0 && r.operands != len(parts) || depth == 0 {
