@@ -75,7 +75,7 @@ func (b *Builder) call(in *ir.Inst) []dag.SDValue {
 
 // makeCall passes the arguments of the call last pushed, makes it and pops it.
 func (b *Builder) makeCall(c *callState, n dag.SDNode) dag.SDValue {
-	b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, c.args.Stack)
+	b.reserveArguments(&c.args)
 	n.Args[0] = b.send(&c.args, c.values)
 	b.callDepth--
 	if n.Op == dag.PureCall {

@@ -81,13 +81,38 @@ func (b *Builder) staticAlloca(in *ir.Inst, state *valueState, room int64) int64
 	return slot.Size + 1<<slot.Align
 }
 
+// stackAligner is a convention in which an argument may need the stack pointer to be more aligned than usual.
+type stackAligner interface {
+	// StackAlignment returns log2 of the alignment that a call's arguments need.
+	StackAlignment(l *abi.List) uint8
+}
+
+// maxArgumentAlign is log2 of a page, so that aligning the stack cannot step over a guard.
+const maxArgumentAlign = 12
+
+// reserveArguments gives the frame the room and the alignment for a call's arguments. A dynamic alloca keeps that alignment.
+func (b *Builder) reserveArguments(l *abi.List) {
+	if l.Stack == 0 {
+		return
+	}
+	frame := &b.out.Frame
+	frame.Outgoing = max(frame.Outgoing, l.Stack)
+	if c, ok := b.Convention.(stackAligner); ok {
+		if align := c.StackAlignment(l); align > maxArgumentAlign {
+			b.refuse("an argument's alignment is past the limit of %d bytes", 1<<maxArgumentAlign)
+		} else if align > b.StackAlign {
+			frame.Realign, frame.FramePointer = max(frame.Realign, align), true
+		}
+	}
+}
+
 // measureOutgoing finds the room for arguments, which lies between the stack pointer and any dynamic alloca.
 func (b *Builder) measureOutgoing() {
 	for i := range b.f.Insts {
 		if in := &b.f.Insts[i]; in.Op == ir.Call {
 			b.pos = in.Pos
 			b.describeCall(&b.calls[0], in)
-			b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, b.calls[0].args.Stack)
+			b.reserveArguments(&b.calls[0].args)
 		} else if in.Op.IsAtomic() {
 			b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, libatomicStack)
 		}
@@ -105,7 +130,7 @@ func (b *Builder) measureOutgoing() {
 			b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, int64(in.Type.IntBits())/2+64)
 		}
 	}
-	b.out.Frame.Outgoing = abi.AlignUp(b.out.Frame.Outgoing, 1<<b.StackAlign)
+	b.out.Frame.Outgoing = abi.AlignUp(b.out.Frame.Outgoing, 1<<max(b.StackAlign, b.out.Frame.Realign))
 }
 
 func (b *Builder) slotAddress(slot int) dag.SDValue {
@@ -134,7 +159,7 @@ func (b *Builder) alloca(in *ir.Inst, state *valueState) dag.SDValue {
 	}
 	size := g.WithConst(dag.Mul, g.Unary(dag.ZExt, b.Word, b.scalar(b.f.Args(in)[0])), in.Imm)
 	top := b.offset(b.readRegister(dag.GetSP), b.out.Frame.Outgoing)
-	address := g.WithConst(dag.And, g.Binary(dag.Sub, top, size), -1<<max(in.Align, b.StackAlign))
+	address := g.WithConst(dag.And, g.Binary(dag.Sub, top, size), -1<<max(in.Align, b.StackAlign, b.out.Frame.Realign))
 	if b.out.Frame.Probed {
 		return b.offset(b.lowerStackByPages(b.offset(address, -b.out.Frame.Outgoing)), b.out.Frame.Outgoing)
 	}

@@ -238,8 +238,5 @@ func (b *Builder) maskedByTable(id ir.Intrinsic, data, pointer, mask ir.Value) (
 // alignStackForVectors aligns the stack pointer for an argument that the callee may read as one of the widest vectors.
 func (b *Builder) alignStackForVectors() {
 	frame := &b.out.Frame
-	if frame.Dynamic {
-		b.refuse("passing %d-bit vectors on the stack is not supported in a function with a dynamic alloca", b.MaxVector)
-	}
 	frame.Realign, frame.FramePointer = max(frame.Realign, uint8(log2(int64(b.MaxVector/8)))), true
 }

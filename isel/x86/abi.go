@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"math/bits"
+
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/abi"
 	"github.com/llc-go/llc-go/internal/cond"
@@ -18,10 +20,10 @@ const (
 	floatResults   = 2
 	vectorResults  = 4 // as in LLVM
 	x87Results     = 2
-
-	x87Type dag.Type = 80
-	x87Size          = 16
+	x87Size        = 16
 )
+
+const x87Type dag.Type = 80
 
 // The fields of a va_list, and the layout of the registers that it points to.
 const (
@@ -95,6 +97,20 @@ func (c systemV) Arguments(l *abi.List) {
 	if l.Variadic && l.Callee == nil {
 		l.Parts = append(l.Parts, abi.Part{Scalar: abi.NoScalar, Type: dag.I32, Reg: rax, Offset: int64(l.Floats)})
 	}
+}
+
+// StackAlignment is that of the most aligned argument on the stack, which va_arg finds by rounding its address up.
+func (systemV) StackAlignment(l *abi.List) (align uint8) {
+	for _, p := range l.Parts {
+		switch {
+		case p.Reg != mir.NoReg:
+		case l.Scalars[p.Scalar].Attrs.Flags&ir.ByVal != 0:
+			align = max(align, l.Scalars[p.Scalar].Attrs.Align)
+		case p.Type.IsVector():
+			align = max(align, uint8(bits.TrailingZeros(uint(p.Type.Bits()/8))))
+		}
+	}
+	return align
 }
 
 func (c systemV) Results(l *abi.List) bool {
