@@ -74,6 +74,7 @@ func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
 
 	used := w.allocator.Run(m, optimize)
 	w.after(allocating)
+	w.allocator.NameParts()
 	w.reached(inspect.Allocated)
 
 	if optimize {

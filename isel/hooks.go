@@ -14,9 +14,11 @@ func (s *Selector) selectByHook(v dag.SDValue) bool {
 		s.add(mir.OpEntry, s.operands...)
 	case dag.Undef:
 		s.add(mir.OpUndef, mir.DefOf(s.regOf(v)))
+	case dag.Part, dag.Insert:
+		return s.selectParts(v)
 	case dag.ToVector, dag.Extract, dag.Pair:
 		if !t.Vectors.isCopy(n, &s.g) {
-			return false
+			return s.selectParts(v)
 		}
 		fallthrough
 	case dag.AnyExt:

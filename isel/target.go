@@ -54,14 +54,14 @@ type Family struct {
 
 type targetKey struct {
 	cpu, features string
-	softFloat     bool
+	floats        ir.FuncAttrs
 }
 
 // TargetFor returns the target of a function. Workers may call it at once.
 func (f *Family) TargetFor(sig *ir.Signature) (*Target, error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	key := targetKey{sig.CPU, sig.Features, sig.Attrs&ir.SoftFloat != 0}
+	key := targetKey{sig.CPU, sig.Features, sig.Attrs & (ir.SoftFloat | ir.FlushesSingles)}
 	if t := f.targets[key]; t != nil {
 		return t, nil
 	}

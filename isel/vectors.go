@@ -14,7 +14,7 @@ type Vectors struct {
 	Lower func(g *dag.Graph, v dag.SDValue) dag.SDValue
 
 	// Decide, if it is not nil, may overrule whether an operation is done on whole vectors.
-	// byRules is whether total rules select or expand it. Only n's operation, types and operands are filled in.
+	// byRules is whether total rules select or expand it. Only n's operation, promises, types and operands are filled in.
 	Decide func(g *dag.Graph, n *dag.SDNode, byRules bool) bool
 
 	// LowPartIsFree says that a vector's lower half is in the same register.
@@ -22,6 +22,9 @@ type Vectors struct {
 
 	// FloatsAreLanes says that a float is in lane 0 of a vector register.
 	FloatsAreLanes bool
+
+	// HasParts says that each half of a vector, and each lane of floats, is a register that mir.RegFile.PartOf knows.
+	HasParts bool
 }
 
 func (t *Target) findExpandable() *table.Natives {

@@ -41,7 +41,7 @@ const (
 var typeNames = func() map[string]dag.TypeSet {
 	names := map[string]dag.TypeSet{
 		"odd": dag.SetOdd, "wide": dag.SetWide, "int": dag.SetInt, "float": dag.SetFloat, "vector": dag.SetVector,
-		"v64": dag.VectorsOf(64), "v128": dag.VectorsOf(128), "v256": dag.VectorsOf(256),
+		"v64": dag.VectorsOf(64), "v128": dag.VectorsOf(128), "v256": dag.VectorsOf(256), "state": dag.SetState,
 	}
 	for sets := (ints | floats) &^ (dag.SetOdd | dag.SetWide); sets != 0; sets &= sets - 1 {
 		t := dag.OnlyType(sets & -sets)

@@ -171,7 +171,7 @@ func (s *scope) machine(v *value) {
 	switch isIntrinsic := s.stage == table.Intrinsic; {
 	case !isIntrinsic && s.stage != table.Select && rec.NodeKind() != dag.Instruction:
 		v.at.fail("only a selection rule or an intrinsic can give %s, which uses memory", v.head)
-	case isIntrinsic && len(rec.outputs()) > 0 && rec.outputs()[v.output].Kind != flagsKind:
+	case isIntrinsic && len(rec.outputs()) > 0 && rec.outputs()[v.output].Kind != flagsKind && !slices.Contains(v.suffixes, "state"):
 		v.typ.types = s.Kinds[rec.operands[v.output].Kind].Types
 	case rec.effect != nil, isIntrinsic && rec.NodeKind() == dag.Writes:
 		v.typ.types = dag.SetState

@@ -21,7 +21,7 @@ func (l *Legalizer) needsNewAccess(n *dag.SDNode) bool {
 		return false
 	}
 	return l.target.AlignedFloats && t.IsFloat() && n.Imm&dag.AlignMask < floatAlignment ||
-		l.target.AlignedAccesses && n.Op.MemoryBits(t) > 8*l.widestPiece(n)
+		l.target.AlignedAccesses && !t.IsVector() && n.Op.MemoryBits(t) > 8*l.widestPiece(n)
 }
 
 // widestPiece returns the most bytes, up to 8, that the alignment of an access lets the target move at once.

@@ -17,6 +17,7 @@ type Scalar struct {
 	Whole   ir.Type // the IR type of the argument that it is part of; Void in a library call
 	Align   uint8   // log2 of that argument's alignment
 	Leaves  int32   // in that argument, if this is the first of them; or else 0
+	Vector  bool    // it holds lanes, whatever its type
 	Unnamed bool    // it is among the variadic arguments
 	X87     bool    // it is an x86_fp80, and no integer
 }

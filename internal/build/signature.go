@@ -27,7 +27,7 @@ func (b *Builder) describe(l *abi.List, t ir.Type, attrs ir.ParamAttrs, unnamed 
 	s := abi.Scalar{Attrs: attrs, Whole: t, Align: uint8(log2(b.f.Types.Align(t))), Unnamed: unnamed}
 	for _, leaf := range b.leavesOf(t) {
 		lane := b.laneOf(leaf.Type)
-		s.X87 = isCarriedScalar(leaf.Type) && leaf.Type.Kind() == ir.KindFP80
+		s.Vector, s.X87 = leaf.Type.Lanes() > 0, isCarriedScalar(leaf.Type) && leaf.Type.Kind() == ir.KindFP80
 		if s.Type = b.passedAs(leaf.Type); lane == 0 {
 			l.Scalars = append(l.Scalars, s)
 		}

@@ -262,7 +262,8 @@ func (b *Builder) vectorIntrinsic(in *ir.Inst) []dag.SDValue {
 	case id == ir.Ctlz, id == ir.Cttz:
 		return b.apply(dag.Ctlz+dag.Op(id-ir.Ctlz), 0, lane, operands...)
 	case id == ir.FMulAdd:
-		return b.apply(dag.FAdd, dag.Contract, lane, operand{b.apply(dag.FMul, dag.Contract, lane, operands[:2]...), lane}, operands[2])
+		p := promises(in.Flags) | dag.Contract
+		return b.apply(dag.FAdd, p, lane, operand{b.apply(dag.FMul, p, lane, operands[:2]...), lane}, operands[2])
 	}
 	return nil
 }
@@ -302,7 +303,7 @@ func (b *Builder) reduceLanes(in *ir.Inst, op dag.Op) dag.SDValue {
 	}
 	for ; n > 1; n = len(lanes) {
 		half := 1 << (bits.Len(uint(n-1)) - 1)
-		folded := b.apply(op, 0, lane, operand{lanes[:n-half], lane}, operand{lanes[half:], lane})
+		folded := b.apply(op, promises(in.Flags), lane, operand{lanes[:n-half], lane}, operand{lanes[half:], lane})
 		lanes = append(folded, lanes[n-half:half]...)
 	}
 	if len(args) > 1 {

@@ -9,7 +9,8 @@ import (
 // PoolEntry is a constant in a literal pool, which lies among the code.
 type PoolEntry struct {
 	Bits  uint64 // with a Ref, the addend
-	Size  int32  // 4 or 8
+	Upper uint64 // the rest of 16 bytes
+	Size  int32  // 4, 8 or 16
 	Ref   mir.Ref
 	Reloc uint32 // the type of the relocation for Ref
 
@@ -140,14 +141,18 @@ func (e *Emitter) writePoolWord(it *item) {
 	if entry.Anchor != 0 {
 		bits += uint64(it.address() - e.addressOf(entry.user) - int64(entry.Anchor))
 	}
-	if e.AppendCode(bits, int(entry.Size)); !e.withText {
+	e.AppendCode(bits, min(int(entry.Size), 8))
+	if e.AppendCode(entry.Upper, max(int(entry.Size)-8, 0)); !e.withText {
 		return
 	}
 	e.AppendText("\t.long\t")
 	if entry.Ref == 0 {
-		if e.AppendNumber(int64(uint32(entry.Bits))); entry.Size == 8 {
-			e.AppendText(", ")
-			e.AppendNumber(int64(entry.Bits >> 32))
+		words := [...]uint64{entry.Bits, entry.Bits >> 32, entry.Upper, entry.Upper >> 32}
+		for i, word := range words[:entry.Size/4] {
+			if i > 0 {
+				e.AppendText(", ")
+			}
+			e.AppendNumber(int64(uint32(word)))
 		}
 		e.AppendText("\n")
 		return

@@ -193,6 +193,7 @@ const (
 	UnwindTable // uwtable
 	NoCFCheck
 	Naked
+	FlushesSingles // "denormal-fp-math" lets a subnormal float count as a zero of its sign
 
 	StackProtectors = ProtectBuffers | ProtectStrongly | ProtectAlways
 )

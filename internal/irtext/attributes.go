@@ -151,6 +151,11 @@ func (l *lexer) stringAttribute(a *funcAttrs) {
 		a.flags |= ir.DisableTailCalls
 	case "use-soft-float":
 		a.flags |= ir.SoftFloat
+	case "denormal-fp-math", "denormal-fp-math-f32":
+		// The second, if it is there, comes later and overrules the first.
+		if a.flags &^= ir.FlushesSingles; string(value) == "preserve-sign" || string(value) == "preserve-sign,preserve-sign" {
+			a.flags |= ir.FlushesSingles
+		}
 	case "stackrealign":
 		a.flags |= ir.StackRealign
 	case "stack-protector-buffer-size":

@@ -89,6 +89,8 @@ func (r *reading) matched(from *source, v dag.SDValue) value {
 	switch {
 	case n.Op == dag.Reg:
 		return value{typ: n.Type, bits: get(r.bytesOf(r.before, from.class[0], mir.Reg(n.Imm)))}
+	case n.Op == dag.Const && n.Type.IsVector():
+		return vectorOf(n.Type, func(int) int64 { return n.Imm })
 	case n.Op <= dag.Slot:
 		return value{typ: n.Type, bits: n.Imm}
 	}

@@ -1,6 +1,7 @@
 package meanings
 
 import (
+	"cmp"
 	"encoding/binary"
 
 	"github.com/llc-go/llc-go/dag"
@@ -50,7 +51,7 @@ func (t *target) bytesOf(s *state, class mir.ClassID, r mir.Reg) []byte {
 	if t.Machine.Classes[class].Bank != 0 {
 		stride = max(stride, t.floatStride)
 	}
-	start := int(min(t.Machine.Classes[class].Bank, 1))*bankSize + int(t.Machine.Regs[r].Number)*stride
+	start := int(min(t.Machine.Classes[class].Bank, 1))*bankSize + int(t.Machine.Regs[r].Number)*min(stride, cmp.Or(t.numbered, stride))
 	return s.Registers[start : start+size : start+stride]
 }
 

@@ -38,6 +38,7 @@ type processor struct {
 
 	prefix      string // a record that cannot stand alone, and is tested where the last pass adds it
 	floatStride int    // the bytes between the registers of the second bank, if more than stride
+	numbered    int    // if not 0, a register of more bytes than this has the number of its first so many
 
 	link string   // a register that the runner needs
 	tied []string // records whose hinted input the frame stage puts in the output's register
@@ -71,7 +72,7 @@ var processors = []processor{
 			{Arch: "armv7", Environment: "gnueabihf", CPU: "cortex-a15", Features: threadRegisters, PIC: true},
 		},
 		host: "arm", compiler: tool{"arm-linux-gnueabihf-gcc", "gcc-arm-linux-gnueabihf"}, emulator: tool{"qemu-arm", "qemu-user"}, emulated: "max",
-		stride: 4, flags: map[int64]int{dag.FlagV: 28, dag.FlagC: 29, dag.FlagZ: 30, dag.FlagN: 31}, inverted: dag.FlagC, lastTest: cond.VC,
+		stride: 4, numbered: 8, flags: map[int64]int{dag.FlagV: 28, dag.FlagC: 29, dag.FlagZ: 30, dag.FlagN: 31}, inverted: dag.FlagC, lastTest: cond.VC,
 		link:    "lr",
 		isSplit: storesOwnBase,
 	},
@@ -82,7 +83,7 @@ var processors = []processor{
 			{Arch: "thumbv7", Environment: "gnueabihf", CPU: "cortex-a15", Features: threadRegisters, PIC: true},
 		},
 		host: "arm", compiler: tool{"arm-linux-gnueabihf-gcc", "gcc-arm-linux-gnueabihf"}, emulator: tool{"qemu-arm", "qemu-user"}, emulated: "max",
-		stride: 4, flags: map[int64]int{dag.FlagV: 28, dag.FlagC: 29, dag.FlagZ: 30, dag.FlagN: 31}, inverted: dag.FlagC, lastTest: cond.VC,
+		stride: 4, numbered: 8, flags: map[int64]int{dag.FlagV: 28, dag.FlagC: 29, dag.FlagZ: 30, dag.FlagN: 31}, inverted: dag.FlagC, lastTest: cond.VC,
 		link: "lr", prefix: "IT", isSplit: storesOwnBase, farForms: map[string]int{"BCC": 1},
 		stackForms: map[string]int{"ADDRESS": 2, "LDR": 2, "STR": 2}, slotReach: 4095,
 	},

@@ -129,6 +129,8 @@ const (
 	OpUndef         // def: any value, but the same one at every use
 	OpEntry         // each a DefFixed, of a register that holds a value from the start of the block
 	OpKeep          // any defs and uses: emits nothing, and stays in order with memory accesses
+	OpSplit         // defs, use, an Imm for each def: see Part. The allocator removes it
+	OpJoin          // def, uses: likewise
 	OpAsm           // inline assembly: see Asm. It alone stays to the end
 	OpSpill         // use, slot address, Imm ClassID
 	OpReload        // def, slot address, Imm ClassID

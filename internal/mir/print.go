@@ -107,6 +107,11 @@ func (f *Func) operandString(op Operand) string {
 	case DefEarly:
 		reg += "!"
 	}
+	if op.IsPart() && op.Kind == KindNone {
+		return fmt.Sprint("=", op.With, partString(op.Shift))
+	} else if op.IsPart() {
+		return reg + partString(op.Shift)
+	}
 	switch op.Kind {
 	case KindReg:
 		return reg

@@ -25,6 +25,9 @@ type Class struct {
 	Bank  uint8
 	Size  uint8 // bytes in a spill slot, and its alignment
 	Order []Reg // most preferred first
+
+	// Divisible is the class of its registers that have every Part, if its first register does not.
+	Divisible ClassID
 }
 
 // RegFile describes a target's registers.
@@ -32,6 +35,9 @@ type RegFile struct {
 	Regs         []RegInfo // Regs[0] is NoReg
 	Classes      []Class
 	CallClobbers Units // what a callee need not preserve; using any other unit costs a save in the prologue
+
+	// PartOf returns the register that is a part of another, or NoReg. Only a target that names parts needs it.
+	PartOf func(r Reg, p Part) Reg
 }
 
 // Desc is what machine passes know about an opcode.
@@ -71,6 +77,8 @@ var SharedDescs = [FirstTargetOpcode]Desc{
 	OpUndef:  {Name: "undef"},
 	OpEntry:  {Name: "entry", Props: SideEffects},
 	OpKeep:   {Name: "keep", Props: SideEffects},
+	OpSplit:  {Name: "split"},
+	OpJoin:   {Name: "join"},
 	OpAsm:    {Name: "asm", Props: SideEffects | WritesFlags},
 	OpSpill:  {Name: "spill", Props: MayStore},
 	OpReload: {Name: "reload", Props: MayLoad},

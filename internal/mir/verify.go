@@ -101,6 +101,8 @@ func (v *verifier) instruction(in *Inst, haveFlags bool) error {
 	}
 	if in.Op == OpCopy {
 		return v.copy(ops)
+	} else if in.Op == OpJoin {
+		return v.join(ops)
 	}
 	return nil
 }

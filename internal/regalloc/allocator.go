@@ -80,6 +80,7 @@ type Allocator struct {
 	assigner
 	splitter
 	rewriter
+	assembler
 }
 
 // Run replaces the virtual registers and block parameters of f with physical
@@ -92,6 +93,7 @@ type Allocator struct {
 func (a *Allocator) Run(f *mir.Func, optimize bool) (used mir.Units) {
 	a.f, a.optimize = f, optimize
 	a.loadTarget()
+	a.parted, a.splits = a.parted[:0], a.splits[:0]
 	a.scan()
 	a.refuel(livenessFuel)
 	a.findSegments()

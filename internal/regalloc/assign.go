@@ -39,13 +39,19 @@ const (
 func (a *Allocator) assignAll() {
 	a.queue, a.paid, a.bundleOf = a.queue[:0], a.target.CallClobbers|a.used, a.bundleOf[:0]
 	roots := int32(len(a.ranges))
+	a.roots = roots
 	for id := int32(1); id < roots; id++ {
 		if r := &a.ranges[id]; (!r.fixedHint || !a.takeHint(id)) && !a.isLocal(r) {
 			a.enqueue(id)
 		}
 	}
+	a.placeMembers()
 	a.drain(fresh)
 	for id := int32(1); id < roots; id++ {
+		if r := &a.ranges[id]; r.isMember && r.reg == 0 && !r.queued {
+			a.placeWholes(id)
+			a.drain(fresh)
+		}
 		if r := &a.ranges[id]; r.reg == 0 && !r.queued {
 			a.place(id)
 			a.drain(fresh)
@@ -150,12 +156,19 @@ func (a *Allocator) place(id int32) {
 	default:
 		a.split(id)
 	}
-	a.putDown(id)
+	if a.putDown(id); len(a.placed) > 0 {
+		a.placeMembers()
+	}
 }
 
 // choose returns a register for the range in hand, and frees it if need be.
 func (a *Allocator) choose(r *liveRange) mir.Reg {
 	class, free := &a.classes[r.class], a.freeUnits()
+	if r.isWhole && a.optimize {
+		if reg := a.roomiest(r, free); reg != mir.NoReg {
+			return reg
+		}
+	}
 	if reg := a.freeHint(r, free); reg != mir.NoReg {
 		return reg
 	}
@@ -204,6 +217,8 @@ func (a *Allocator) gatherHints(r *liveRange) (units mir.Units) {
 		switch {
 		case ref.partner < 0:
 			a.addHint(uint8(-ref.partner), ref.freq)
+		case ref.part != 0 || ref.flags&isWhole != 0:
+			a.addPartHints(i, &a.classes[r.class])
 		case ref.flags&weakHint != 0:
 			a.addHint(a.refs[ref.partner].reg, ref.freq/8)
 			if ref.flags&twoHints != 0 {
@@ -314,7 +329,9 @@ func (a *Allocator) heaviest(units mir.Units, limit float32) (most float32) {
 func (a *Allocator) assign(id int32, reg mir.Reg) {
 	a.occupy(a.unitsOf[reg], a.words, id)
 	a.paid |= a.unitsOf[reg]
-	a.setRegister(&a.ranges[id], reg)
+	if a.setRegister(&a.ranges[id], reg); a.ranges[id].isWhole {
+		a.placed = append(a.placed, id)
+	}
 }
 
 func (a *Allocator) evict(id int32) {

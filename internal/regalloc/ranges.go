@@ -21,7 +21,7 @@ type liveRange struct {
 	class  mir.ClassID
 	reg    uint8
 
-	hinted, fixedHint, exempt bool // what its references have
+	hinted, fixedHint, exempt, isWhole, isMember bool // what its references have
 
 	queued    bool   // it has been in the queue
 	deferred  bool   // it has failed once, and is split the next time
@@ -163,7 +163,7 @@ func (a *Allocator) newRange(web int32, segs, refs span) int32 {
 			r.freq += ref.freq
 		}
 		if ref.partner != 0 {
-			r.hinted = true
+			r.hinted, r.isWhole, r.isMember = true, r.isWhole || ref.flags&isWhole != 0, r.isMember || ref.part != 0
 			r.fixedHint = r.fixedHint || ref.partner < 0 || a.refs[ref.partner].reg != 0 && !a.keepsRegister(a.refs[ref.partner].value)
 		}
 		r.exempt = r.exempt || ref.flags&exempt != 0

@@ -72,6 +72,9 @@ func (a *Allocator) rewriteOperands() {
 			if r.partner > 0 {
 				to = location(a.refs[r.partner].reg)
 			}
+			if r.part != 0 {
+				to = location(a.target.PartOf(mir.Reg(to), r.part))
+			}
 			ops[r.operand].Reg = mir.Reg(to)
 			a.addMove(r.at+1, a.locate(r.value, r.reg), to, r.value, false)
 		}

@@ -52,6 +52,7 @@ const (
 	exempt                        // the registers that its own step reserves are no obstacle
 	weakHint                      // the same register as the partner saves no instruction
 	twoHints                      // the reference after the partner is a partner too
+	isWhole                       // of an OpJoin or an OpSplit; the partner is its first member
 )
 
 // ref is a place where a value is read or written. References are numbered from 1.
@@ -63,7 +64,8 @@ type ref struct {
 	freq    float32
 	kind    refKind
 	flags   refFlags
-	reg     uint8 // that of its range, or 0
+	reg     uint8    // that of its range, or 0
+	part    mir.Part // of its partner, if it is a member of that
 }
 
 func (r *ref) end() point { return r.at + 1 + point(r.flags&wide) }
@@ -239,6 +241,9 @@ func (a *Allocator) scanInst(in *mir.Inst, id mir.InstID, block int32) {
 			defs = i + 1
 			continue
 		}
+		if op.IsPart() {
+			a.scanPart(id, op)
+		}
 		if op.Index.IsVirtual() {
 			a.addRef(refIndex, a.valueOf[op.Index-mir.FirstVirtual], at, operand, freq)
 		}
@@ -266,6 +271,8 @@ func (a *Allocator) scanInst(in *mir.Inst, id mir.InstID, block int32) {
 	}
 	if paired {
 		a.pairOperands(in, uses)
+	} else if in.Op == mir.OpSplit || in.Op == mir.OpJoin {
+		a.scanMembers(in, id, uses)
 	}
 	for i := uses.start; i < uses.end; i++ {
 		r := &a.refs[i]

@@ -80,7 +80,7 @@ const MaxSlots = 24
 const ScratchSlot = MaxSlots - 1
 
 // MaxOperands is how many operands a record can have.
-const MaxOperands = 12
+const MaxOperands = 13
 
 // OpcodeOf returns the opcode of a Machine term.
 func OpcodeOf(t *Term) mir.Opcode { return mir.Opcode(t.Code) }

@@ -40,7 +40,7 @@ func (c aapcs) place(l *abi.List) {
 			l.Parts = append(l.Parts, abi.Part{Scalar: int32(i), Type: dag.I32, Reg: r12})
 		case s.Attrs.Flags&ir.ByVal != 0:
 			p.placeBytes(i)
-		case s.Type.IsFloat() && p.floats != 0:
+		case isCandidate(s) && p.floats != 0:
 			p.placeFloats(i, n)
 		default:
 			p.placeWords(i, n)
@@ -56,6 +56,16 @@ func (c aapcs) Results(l *abi.List) bool {
 	return l.Stack == 0
 }
 
+// isCandidate reports whether the VFP variant passes a scalar in its registers: a float, or a vector of 64 or 128 bits.
+func isCandidate(s *abi.Scalar) bool {
+	return s.Type.IsFloat() || s.Vector && (s.Type.Bits() == 64 || s.Type.Bits() == 128)
+}
+
+// isLike reports whether two scalars can be in one homogeneous aggregate. Vectors of one size can, whatever their lanes.
+func isLike(a, b *abi.Scalar) bool {
+	return a.Vector == b.Vector && (a.Type == b.Type || a.Vector && a.Type.Bits() == b.Type.Bits())
+}
+
 // groupAt returns how many scalars, from the i-th on, are placed as one argument. A front
 // end passes a homogeneous aggregate as it is, and any other as an array of integers.
 func (p *placer) groupAt(i int) int {
@@ -63,12 +73,12 @@ func (p *placer) groupAt(i int) int {
 	if first.Leaves <= 1 {
 		return 1
 	}
-	for _, s := range p.Scalars[i:][:first.Leaves] {
-		if s.Type != first.Type {
+	for j := range int(first.Leaves) {
+		if !isLike(&p.Scalars[i+j], first) {
 			return 1
 		}
 	}
-	if first.Type.IsFloat() && first.Leaves <= maxHomogeneous || first.Type.IsInt() && first.Whole.Kind() == ir.KindArray {
+	if isCandidate(first) && first.Leaves <= maxHomogeneous || first.Type.IsInt() && first.Whole.Kind() == ir.KindArray {
 		return int(first.Leaves)
 	}
 	return 1
@@ -154,20 +164,29 @@ func (p *placer) placeFloats(first, n int) {
 	if p.free &^= run << single; single == singleArguments {
 		p.free, p.Stack = 0, abi.AlignUp(p.Stack, alignmentOf(s))
 	}
-	// A unit that cannot compute with doubles still has them passed in its registers.
+	// A unit that cannot compute with doubles or with vectors still has them passed in its registers.
 	t, step := s.Type, width
-	if p.floats&t.Set() == 0 {
+	switch {
+	case t.IsVector():
+	case p.floats&dag.SetF64 == 0:
 		t, step = dag.F32, 1
+	case width > 1:
+		t, step = dag.F64, 2
 	}
 	for at := 0; at < n*width; at += step {
-		part := abi.Part{Scalar: int32(first + at/width), Index: int32(at % width), Type: t}
+		part := abi.Part{Scalar: int32(first + at/width), Index: int32(at % width / step), Type: t}
 		switch {
 		case single == singleArguments:
 			part.Offset, p.Stack = p.Stack, p.Stack+4*int64(step)
-		case t == dag.F32:
+		case step == 1:
 			part.Reg = s0 + mir.Reg(single+at)
-		default:
+		case step == 2:
 			part.Reg = d0 + mir.Reg(single+at)/2
+		default:
+			part.Reg = q0 + mir.Reg(single+at)/4
+		}
+		if t.IsVector() {
+			part.Type = p.Scalars[part.Scalar].Type
 		}
 		p.Parts = append(p.Parts, part)
 	}

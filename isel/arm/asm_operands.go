@@ -105,12 +105,24 @@ func (p *parser) register(kind *table.Kind) (mir.Operand, bool) {
 		return mir.UseOf(r), ok
 	}
 	name, machine := p.Word(), p.Machine()
+	if mir.ClassID(kind.Index) >= classVd { // the record has asked for NEON, which a directive may have allowed
+		return vectorNamed(name, mir.ClassID(kind.Index))
+	}
 	order := machine.Classes[kind.Index].Order
 	i := slices.IndexFunc(order, func(r mir.Reg) bool { return machine.Regs[r].Name == name })
 	if i < 0 {
 		return mir.Operand{}, false
 	}
 	return mir.UseOf(order[i]), p.hasD32 || p.State.AnyFeature || machine.Regs[order[i]].Units < unit(d16)
+}
+
+func vectorNamed(name string, class mir.ClassID) (mir.Operand, bool) {
+	if class == classVq {
+		n, ok := numbered(name, "q", 16)
+		return mir.UseOf(q0 + mir.Reg(n)), ok
+	}
+	n, ok := numbered(name, "d", 32)
+	return mir.UseOf(d0 + mir.Reg(n)), ok
 }
 
 // number reads a constant of 32 bits, with or without its mark.

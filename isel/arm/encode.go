@@ -37,6 +37,14 @@ func (s instructionSet) newEncoder(e *emit.Emitter) emit.Encoder {
 
 func number(r mir.Reg) int64 { return int64(r - r0) }
 
+// numberOf returns the number of a register, which a form may also give as a constant.
+func numberOf(op *mir.Operand) int64 {
+	if op.Kind == mir.KindImm {
+		return op.Imm
+	}
+	return int64(registers[op.Reg].Number)
+}
+
 func (e *encoder) Directive(id int, args *[table.MaxDirectiveArgs]mir.Operand) int64 {
 	a := &args[0]
 	switch id {
@@ -68,6 +76,15 @@ func (e *encoder) Directive(id int, args *[table.MaxDirectiveArgs]mir.Operand) i
 		return 0
 	case directivePoolThread:
 		return e.poolThread(a.Ref, elf.R_ARM(args[1].Imm))
+	case directiveSimd:
+		d, n, m := numberOf(&args[1]), numberOf(&args[2]), numberOf(&args[3])
+		return a.Imm | d&15<<12 | d>>4<<22 | n&15<<16 | n>>4<<7 | m&15 | m>>4<<5
+	case directiveReplicated:
+		r, _ := replicaOf(uint64(a.Imm))
+		return r.encoding()
+	case directivePoolVector:
+		// The second load is a word further on, and reads two words further. Nothing lies between them.
+		return e.pool(emit.PoolEntry{Bits: uint64(a.Imm), Upper: uint64(args[1].Imm), Size: 16}, addrmode.Reach{Max: addrmode.ReachAM5.Max - 4})
 	case directivePoolConstant:
 		return e.pool(emit.PoolEntry{Bits: uint64(a.Imm), Size: int32(args[1].Imm)}, addrmode.ReachAM5)
 	}

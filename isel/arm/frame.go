@@ -87,10 +87,42 @@ var moves = [...][3]mir.Opcode{
 	classGpr: {opMOV, opSTR, opLDR},
 	classSpr: {opVMOV32, opVSTR32, opVLDR32},
 	classDpr: {opVMOV64, opVSTR64, opVLDR64},
+
+	classVd: {opVMOVd, opVSTRd, opVLDRd}, classLowDoubles: {opVMOVd, opVSTRd, opVLDRd},
+	classVq: {opVMOVq, opVSTRq, opVLDRq}, classLowQuads: {opVMOVq, opVSTRq, opVLDRq},
+	classTwoQuads: {opVMOVq, opVSTRq, opVLDRq}, classFourQuads: {opVMOVq, opVSTRq, opVLDRq},
 }
 
-func (frames) Move(_ *mir.Func, in *mir.Inst, class mir.ClassID) {
+func (frames) Move(f *mir.Func, in *mir.Inst, class mir.ClassID) {
 	in.Op = moves[class][slices.Index([]mir.Opcode{mir.OpCopy, mir.OpSpill, mir.OpReload}, in.Op)]
+	if class >= classTwoQuads {
+		moveRun(f, in, int(f.Target.Classes[class].Size))
+	}
+}
+
+// moveRun makes a move of a run into one for each quad. Copies go in the order that reads a quad before it is overwritten.
+func moveRun(f *mir.Func, in *mir.Inst, size int) {
+	in.Props |= f.Target.Descs[in.Op].Props
+	whole, own := *in, [2]mir.Operand(f.Ops(in))
+	quad := func(i int) (ops [2]mir.Operand) {
+		if own[1].Kind == mir.KindReg && own[0].Reg < own[1].Reg {
+			i = size - 16 - i
+		}
+		for j, op := range own {
+			if ops[j] = op; op.Kind == mir.KindReg {
+				ops[j].Reg = partOf(op.Reg, mir.PartAt(i, 16))
+			} else {
+				ops[j].Imm += int64(i)
+			}
+		}
+		return ops
+	}
+	first := quad(size - 16)
+	copy(f.Ops(in), first[:])
+	for i := size - 32; i >= 0; i -= 16 {
+		ops := quad(i)
+		f.Insert(whole.Block, whole.Next, f.NewInst(whole.Op, whole.Src, ops[:]...))
+	}
 }
 
 func (t frames) Finish(f *mir.Func, p *frame.Plan) {

@@ -1,6 +1,8 @@
 package arm
 
 import (
+	"slices"
+
 	"github.com/llc-go/llc-go/addrmode"
 	"github.com/llc-go/llc-go/internal/frame"
 	"github.com/llc-go/llc-go/internal/mir"
@@ -13,7 +15,15 @@ const (
 )
 
 // merge joins accesses of neighbouring words, and then each addition to a base with the last access from it.
+// It also readies vectors for the allocator.
 func (s instructionSet) merge(f *mir.Func) {
+	if slices.ContainsFunc(f.Classes, func(c mir.ClassID) bool { return c >= classVd }) {
+		sums := make([]displacement, len(f.Classes))
+		for _, b := range f.Order {
+			writeBack(f, b, sums)
+		}
+		arrangeParts(f)
+	}
 	for _, b := range f.Order {
 		hasAccess := false
 		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {

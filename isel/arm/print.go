@@ -38,6 +38,15 @@ func (p printer) Print(op *mir.Operand, modifier int) {
 		p.list(r0, uint32(op.Imm))
 	case modifierDlist:
 		p.list(d0, uint32(op.Imm))
+	case modifierReplicate, modifierReplicated:
+		p.replica(uint64(op.Imm), modifier == modifierReplicate)
+	case modifierAligned:
+		if op.Imm != 0 {
+			p.AppendText(":")
+			p.AppendNumber(8 * op.Imm)
+		}
+	case modifierAdvance:
+		p.advance(op)
 	default:
 		p.operand(op)
 	}
@@ -110,6 +119,28 @@ func (p printer) move(op *mir.Operand, mnemonic bool) {
 	default:
 		p.operand(&y)
 	}
+}
+
+// replica prints the mnemonic or the operand of the move that repeats 64 bits.
+func (p printer) replica(k uint64, mnemonic bool) {
+	switch r, _ := replicaOf(k); {
+	case mnemonic:
+		p.AppendText(r.mnemonic)
+	case r.fields == floatReplica:
+		p.Text = strconv.AppendFloat(append(p.Text, '#'), floatOf(r.byte), 'e', 6, 64)
+	default:
+		p.Text = strconv.AppendUint(append(p.Text, "#0x"...), r.written, 16)
+	}
+}
+
+// advance prints what an access of mode 6 adds to its base.
+func (p printer) advance(step *mir.Operand) {
+	if step.Index == mir.NoReg {
+		p.AppendText("!")
+		return
+	}
+	p.AppendText(", ")
+	p.register(step.Index)
 }
 
 func (p printer) symbol(op *mir.Operand) {

@@ -74,8 +74,10 @@ func (s instructionSet) reachOf(op mir.Opcode) (addrmode.Reach, bool) {
 		return words, true
 	case opLDRH, opLDRSB, opLDRSH, opSTRH:
 		return halves, true
-	case opVLDR32, opVLDR64, opVSTR32, opVSTR64:
+	case opVLDR32, opVLDR64, opVLDRd, opVSTR32, opVSTR64, opVSTRd:
 		return addrmode.ReachAM5, true
+	case opVLDRq, opVSTRq:
+		return addrmode.ReachQuad, true
 	case opLDRD, opSTRD:
 		return s.pairReach(), true
 	}

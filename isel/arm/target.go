@@ -51,6 +51,7 @@ func New(c isel.Config) (*isel.Family, error) {
 				return nil, err
 			}
 			on["pic"], on["soft-float"] = c.PIC, on["soft-float"] || sig.Attrs&ir.SoftFloat != 0
+			on["flushes-singles"] = sig.Attrs&ir.FlushesSingles != 0
 			return newTarget(on, hardFloat), nil
 		},
 	}, nil
@@ -74,6 +75,7 @@ func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 			floats |= dag.SetF64
 		}
 	}
+	on["neon"] = on["neon"] && floats&dag.SetF64 != 0
 	set := instructionSet{thumb: on["thumb-mode"], keepsPairBase: on["mclass"] && !on["dsp"]}
 	on["thumb"], on["divide"] = set.thumb, on["hwdiv-arm"] && !set.thumb || on["hwdiv"] && set.thumb
 	on["cycle-counter"] = !on["mclass"]
@@ -83,9 +85,9 @@ func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 	}
 	t := &isel.Target{
 		Table: rules(), Features: isel.TableFeatures(rules(), on),
-		Machine: mir.Target{RegFile: set.registerFile(on["d32"] && on["vfp3sp"]), MaxPredicated: maxPredicated},
+		Machine: mir.Target{RegFile: set.registerFile(on["d32"] && on["vfp3sp"], on["neon"]), MaxPredicated: maxPredicated},
 		Build: build.Target{
-			Word: dag.I32, Legal: floats, Convention: aapcs{hardFloat, floats},
+			Word: dag.I32, Legal: floats, Convention: aapcs{hardFloat, floats}, VectorsAsIntegers: true,
 			StackAlign: 3, VAListSize: 4, PIC: on["pic"], MaxInlineMoves: 4, Unaligned: !on["strict-align"],
 			ExceptionRegs: [2]mir.Reg{r0, r0 + 1}, EndsCleanups: true, CacheRoutine: "__clear_cache",
 			FoldsAddress: set.foldsAddress, Routine: routine, AtomicBits: 64, ThreadPointerRoutine: "__aeabi_read_tp",
@@ -106,6 +108,9 @@ func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 	if on["mclass"] {
 		// The processor saves what a function may change, so any function can be a handler.
 		t.Build.AtomicBits, t.Build.Interrupts = 32, []string{"any", "IRQ", "FIQ", "SWI", "ABORT", "UNDEF"}
+	}
+	if on["neon"] {
+		addVectors(t, on["flushes-singles"])
 	}
 	if set.thumb {
 		thumb2.Describe(&t.Emit)
@@ -141,6 +146,15 @@ func (s instructionSet) mode(i uint8, g *dag.Graph, v dag.SDValue) (addrmode.Ope
 		return addrmode.Step(g, v, addrmode.ReachAM3, false), true
 	case modeVariable:
 		return addrmode.Reference(g, v, dag.Symbol, mir.KindAddress)
+	case modeSlot16:
+		a, ok := addrmode.Displaced(g, v, dag.Slot)
+		return a, ok && addrmode.ReachQuad.Has(a.Offset)
+	case modeAm6:
+		return addrmode.AM6(v), true
+	case modeStep6:
+		return addrmode.Step6(v), true
+	case modePatternD, modePatternQ, modeWhole, modeLower, modeUpper:
+		return constantMode(i, g, v)
 	case modeFrame:
 		return addrmode.Displaced(g, v, dag.Slot)
 	case modeGlobal:

@@ -50,7 +50,7 @@ func rewrite(f *mir.Func, id mir.InstID, op mir.Opcode, operands ...mir.Operand)
 // plainForms has, for each record that ends in the old value and a condition, the one without those.
 var plainForms = [...]mir.Opcode{
 	opADDIF: opADD, opSUBIF: opSUB, opANDIF: opAND, opBICIF: opBIC, opRSBIF: opRSB, opORRIF: opORR, opEORIF: opEOR,
-	opMVNIF: opMVN, opVNEGIF32: opVNEG32, opVNEGIF64: opVNEG64,
+	opMVNIF: opMVN, opVNEGIF32: opVNEG32, opVNEGIF64: opVNEG64, opVSELECTq: opVMOVq,
 }
 
 // predicate moves an instruction's condition, if it has one, from its operands to Pred.
