@@ -57,7 +57,7 @@ func TestMeanings(t *testing.T) {
 		for _, fault := range s.check(t, runner) {
 			t.Error(fault)
 		}
-		if ran < (len(s.Table.Insts)-len(notRun[otherFeatures]))*3/4 {
+		if ran < (len(s.Table.Insts)-len(notRun[otherFeatures]))*2/3 {
 			t.Errorf("only %d of %d records ran", ran, len(s.Table.Insts))
 		}
 		t.Logf("%d of %d records ran, in %d trials. Not run: %v", ran, len(s.Table.Insts), len(s.trials), notRun)

@@ -144,7 +144,7 @@ func (p *plan) build(g *dag.Graph, m *laned, x, y dag.SDValue) dag.SDValue {
 				first[i] = 0xff
 			}
 		}
-		return g.Pure(t, opVBSLq, g.VectorConst(t, first), x, y)
+		return g.Pure(t, opVBSLq, g.VectorConst(t, first), g.As(t, x), g.As(t, y))
 	}
 	if !m.Uses(shuffle.Y) {
 		return g.Pure(t, opVTBL1, x, places(g, m))
