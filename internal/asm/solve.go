@@ -128,7 +128,7 @@ func (a *attempt) complete(slot int, choice Choice) bool {
 		return false
 	}
 	if o.Role == mir.UseHinted {
-		if *op = *a.outputAt(o.With); a.complete(slot+1, choice) {
+		if *op = *a.outputAt(o.With); a.complete(slot+1, min(choice, FirstAlike)) {
 			return true
 		}
 	} else if *op = a.ops[0]; o.Class != 0 && op.Kind == mir.KindReg && a.complete(slot+1, FirstIfAlike) {
