@@ -134,7 +134,9 @@ func (s *Selector) recall(block mir.BlockID) bool {
 		hash = (bits.RotateLeft64(hash, 23) ^ word) * 0x9e3779b97f4a7c15
 	}
 	if m.slots == nil {
-		m.slots = make([]memoSlot, 1<<memoBits)
+		// Room that is never used costs nothing, whereas growing would touch each page twice.
+		m.slots, m.keys = make([]memoSlot, 1<<memoBits), make([]uint64, 0, maxMemoWords+maxMemoWords/8)
+		m.insts, m.operands = make([]mir.Inst, 0, maxMemoWords/8), make([]mir.Operand, 0, maxMemoWords/3)
 	}
 	switch slot := &m.slots[hash>>(64-memoBits)]; {
 	case slot.hash != uint32(hash>>19):

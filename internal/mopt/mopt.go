@@ -65,7 +65,7 @@ func (o *Optimizer) Late(f *mir.Func, optimize bool) {
 		return
 	}
 	b.joinBlocks()
-	for round := 0; round < tailMergeRounds && b.mergeTails(); round++ {
+	if b.mergeTails() {
 		b.skipEmptyBlocks()
 		b.joinBlocks()
 	}

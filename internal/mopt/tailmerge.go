@@ -8,9 +8,6 @@ import (
 )
 
 const (
-	// tailMergeRounds bounds how often a merge may uncover another.
-	tailMergeRounds = 2
-
 	// maxTail is the most instructions that one merge compares.
 	maxTail = 64
 

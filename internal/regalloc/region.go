@@ -85,9 +85,9 @@ func (a *Allocator) moveCost(freq float32) int64 {
 	return int64(1024*freq) + 16
 }
 
-// The search for a region takes time for each block of a range, and gains at most a load for each
-// reference. Below leastPromise it is not made, and below highPromise it tries just one register.
-const leastPromise, highPromise = 32, 1024
+// The search for a region takes time for each block of a range, and gains at most a load for each reference.
+// It is made only if that promises this much, for a whole web and for a part of one.
+var leastPromise = [maxRounds]int64{128, 4096}
 
 // promise returns the most that a region could gain for each block of a range.
 func (a *Allocator) promise(r *liveRange) int64 {
@@ -104,8 +104,7 @@ func (a *Allocator) promise(r *liveRange) int64 {
 // splitByRegion splits off the best region, and reports whether any gains something.
 func (a *Allocator) splitByRegion(id int32) bool {
 	r := &a.ranges[id]
-	promise := a.promise(r)
-	if promise < leastPromise {
+	if a.promise(r) < leastPromise[r.rounds] {
 		return false
 	}
 	a.findBundles()
@@ -120,10 +119,8 @@ func (a *Allocator) splitByRegion(id int32) bool {
 			best, chosen, a.net, a.best = gain, reg, a.best, a.net
 		}
 	}
-	for i, reg := range a.candidates(r) {
-		if reg != mir.NoReg && (i == 0 || promise >= highPromise) {
-			try(reg, 0)
-		}
+	if reg := a.candidate(r); reg != mir.NoReg {
+		try(reg, 0)
 	}
 	// A loop's own range is heavier than the whole, so it may evict what the whole could not.
 	depth, hasLoops := a.markLoops(r)
@@ -191,8 +188,8 @@ func (a *Allocator) takeRefs(p *part, list span) int32 {
 	return i
 }
 
-// candidates returns the two registers that seem least in the way, or fewer.
-func (a *Allocator) candidates(r *liveRange) (regs [2]mir.Reg) {
+// candidate returns the register that seems least in the way, or NoReg.
+func (a *Allocator) candidate(r *liveRange) (best mir.Reg) {
 	var harm [64]int64
 	most := a.moveCost(r.freq / float32(r.refs.len()))
 	for i := range a.parts {
@@ -205,21 +202,17 @@ func (a *Allocator) candidates(r *liveRange) (regs [2]mir.Reg) {
 			harm[firstUnit(units)] += cost
 		}
 	}
-	var least [2]int64
+	var least int64
 	for _, reg := range a.classes[r.class].order {
 		var h int64
 		for units := a.unitsOf[reg]; units != 0; units &= units - 1 {
 			h = max(h, harm[firstUnit(units)])
 		}
-		switch {
-		case a.unitsOf[reg]&^a.paid != 0:
-		case regs[0] == mir.NoReg || h < least[0]:
-			regs, least = [2]mir.Reg{reg, regs[0]}, [2]int64{h, least[0]}
-		case h > least[0] && (regs[1] == mir.NoReg || h < least[1]):
-			regs[1], least[1] = reg, h
+		if a.unitsOf[reg]&^a.paid == 0 && (best == mir.NoReg || h < least) {
+			best, least = reg, h
 		}
 	}
-	return regs
+	return best
 }
 
 // markLoops marks the loops that have references, at the first depth that does not hold the whole range.

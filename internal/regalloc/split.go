@@ -15,7 +15,7 @@ type gap struct {
 }
 
 // maxRounds limits how often a part of a web is split by region.
-const maxRounds = 3
+const maxRounds = 2
 
 // split replaces a range with smaller ones. What they do not cover stays in memory.
 func (a *Allocator) split(id int32) {
