@@ -228,9 +228,6 @@ func (b *Builder) alignedRoom(size int64, align uint8) dag.SDValue {
 }
 
 func (b *Builder) sendOnStack(base dag.SDValue, s *abi.Scalar, p *abi.Part, v dag.SDValue) {
-	if b.MaxVector > 128 && (p.Type.Bits() > 128 || s.Attrs.Flags&ir.ByVal != 0 && s.Attrs.Align > b.StackAlign) {
-		b.alignStackForVectors()
-	}
 	if s.Attrs.Flags&ir.ByVal == 0 || p.Indirect {
 		b.store(b.part(v, p.Type, int(p.Index), p.Extend), base, p.Offset, int64(b.StackAlign))
 		return

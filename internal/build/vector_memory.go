@@ -234,9 +234,3 @@ func (b *Builder) maskedByTable(id ir.Intrinsic, data, pointer, mask ir.Value) (
 	v := b.selector.Intrinsic(id.String(), t, []dag.SDValue{b.scalar(pointer), on, values})
 	return b.appendLanes(nil, v, t.Lane(), t.Lanes()), v != 0
 }
-
-// alignStackForVectors aligns the stack pointer for an argument that the callee may read as one of the widest vectors.
-func (b *Builder) alignStackForVectors() {
-	frame := &b.out.Frame
-	frame.Realign, frame.FramePointer = max(frame.Realign, uint8(log2(int64(b.MaxVector/8)))), true
-}
