@@ -127,7 +127,10 @@ func (w *assemblyWriter) address(r *ir.Reloc, at place, pos ir.Pos) int64 {
 	w.put(dataDirectives[f.size])
 	w.out = w.names.AppendGlobal(w.out, r.Target)
 	if r.ViaPLT && f.reloc != 0 && f.reloc == w.machine.PLT32 {
-		w.put("@PLT")
+		w.put("@PLT") // which assemblers take to be relative to the field
+		w.addend(f.value)
+		w.put("\n")
+		return int64(f.size)
 	}
 	if r.Minus != ir.NoGlobal {
 		w.out = w.names.AppendGlobal(append(w.out, '-'), r.Minus)

@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/llc-go/llc-go/isel"
@@ -43,3 +44,16 @@ var features = func() isel.FeatureSet {
 	}
 	return set
 }()
+
+// mitigations are the features that ask for other code against speculation, and so must not be passed over as unknown ones are.
+const mitigations = `retpoline retpoline-indirect-calls retpoline-indirect-branches retpoline-external-thunk
+	lvi-cfi lvi-load-hardening seses harden-sls-ret harden-sls-ijmp`
+
+func refuseMitigations(list string) error {
+	for name := range strings.FieldsSeq(mitigations) {
+		if strings.Contains(list+",", "+"+name+",") {
+			return fmt.Errorf("the feature %q is not supported", name)
+		}
+	}
+	return nil
+}

@@ -61,7 +61,7 @@ func New(c isel.Config) (*isel.Family, error) {
 		if tracked {
 			t.Finish = markBranchTargets
 		}
-		return t, err
+		return t, cmp.Or(err, refuseMitigations(sig.Features))
 	}
 	return f, nil
 }

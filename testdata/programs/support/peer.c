@@ -30,7 +30,8 @@ __attribute__((noinline)) static void step_through(void (*f)(void)) {
 	__asm__ volatile("pushf; andq %2, (%%rsp); popf" : "+r"(first), "+r"(second) : "i"(~trap_flag));
 }
 
-static void on_step(int number) {
+// QEMU may enter a handler with a stack that is not aligned.
+__attribute__((force_align_arg_pointer)) static void on_step(int number) {
 	found = 0;
 	_Unwind_Backtrace(look, step_through);
 	steps++, lost += !found;
