@@ -15,7 +15,7 @@ import (
 func (b *Builder) tailCall(v ir.Value) bool {
 	in := &b.f.Insts[v]
 	site := &b.f.Calls[in.Imm]
-	wanted := site.Tail == ir.Tail && b.options.Optimize && b.sig.Attrs&ir.DisableTailCalls == 0 && !b.out.Frame.ReturnsTwice && !b.protected
+	wanted := site.Tail == ir.Tail && b.sig.Attrs&ir.DisableTailCalls == 0 && !b.out.Frame.ReturnsTwice && !b.protected
 	if site.Tail != ir.MustTail && (!wanted || !b.isReturned(v) || !b.fitsOwnCall(in)) {
 		return false
 	}
