@@ -1,6 +1,8 @@
 package llc
 
 import (
+	"fmt"
+
 	"github.com/llc-go/llc-go/internal/emit"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/obj"
@@ -16,11 +18,12 @@ func (w *worker) assembleModule(m *ir.Module) (code []obj.Code, err error) {
 		return nil, &ir.Error{Pos: m.Asm[0].Pos, Message: err.Error()}
 	}
 	defer func() {
-		r := recover()
-		if fault, ok := r.(*ir.Error); ok {
-			err = fault
-		} else if r != nil {
-			panic(r)
+		switch r := recover().(type) {
+		case nil:
+		case *ir.Error:
+			err = r
+		default:
+			err = &ir.Error{Pos: m.Asm[0].Pos, Message: fmt.Sprintf("internal error in module assembly: %v", r)}
 		}
 	}()
 	assembled, shared := w.assembler.Module(t.Assembler(), m.Asm, w.FileType == Assembly)

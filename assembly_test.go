@@ -6,6 +6,7 @@ import (
 	"context"
 	"debug/elf"
 	"fmt"
+	"math/rand/v2"
 	"os/exec"
 	"slices"
 	"strings"
@@ -50,9 +51,8 @@ func linkedImage(t *testing.T, objects ...string) (lines []string) {
 // TestModuleAssembly compares the assembler's labels, directives and spellings with llvm-mc's.
 func TestModuleAssembly(t *testing.T) {
 	forEachTarget(t, func(t *testing.T, tg target) {
-		family := map[string]string{"x86-64-v3": "x86-64", "thumb2": "arm", "cortex-m4f": "arm"}[tg.name]
 		outside := save(t, "outside.o", compile(t, []byte("define void @outside() nounwind align 16 { ret void }"), tg.options(modes[2], llc.Object)))
-		for _, c := range txtar.Parse(read(t, "internal/asm/testdata/"+cmp.Or(family, tg.name)+".txtar")).Files {
+		for _, c := range txtar.Parse(read(t, tg.assemblyCases())).Files {
 			if c.Name == "vectors" && tg.mixesProfiles {
 				continue
 			}
@@ -97,4 +97,37 @@ func TestFirmware(t *testing.T) {
 			}
 		}
 	}
+}
+
+// TestDamagedAssembly changes a few bytes of valid statements and constraints. Each must compile, or be refused with its cause.
+func TestDamagedAssembly(t *testing.T) {
+	const tries, marks = 2500, "\t ,;:()[]{}#$%@!*+-=.'\"\\01rq"
+	constraints := strings.Fields(`=r,0 =&r,r =r,m =r,i =r,X =w,t =x,0 =f,f =t,0 =A,Q =r|m,0|r ={r0},{r0} ={ax},{xmm0} ={a0},{t0} ={@cceq},I =r,r,~{q1},~{st}`)
+	types := []string{"i1", "i8", "i32", "i64", "i128", "ptr", "half", "float", "double", "<2 x i32>", "<4 x float>", "<3 x i8>", "[2 x i8]"}
+	forEachTarget(t, func(t *testing.T, tg target) {
+		random, lines := rand.New(rand.NewPCG(1, 2)), strings.Split(string(read(t, tg.assemblyCases())), "\n")
+		pick := func(texts []string) string { return texts[random.IntN(len(texts))] }
+		damage := func(text string, times int) string {
+			for range times {
+				at, mark := random.IntN(len(text)+1), random.IntN(len(marks))
+				text = text[:at] + marks[mark:mark+random.IntN(2)] + text[min(at+random.IntN(2)*random.IntN(9), len(text)):]
+			}
+			return strings.NewReplacer(`\`, `\5C`, `"`, `\22`).Replace(text)
+		}
+		for i := range tries {
+			src := fmt.Sprintf("module asm \"%s%s\"", pick([]string{"", "", ".intel_syntax; "}[:2+strings.Count(tg.name, "x86")]), damage(pick(lines), 1+random.IntN(2)))
+			if result, argument := pick(types), pick(types); i%3 == 0 {
+				src = fmt.Sprintf("define %s @f(%s %%x) {\n%%y = call %[1]s asm \"/* %[3]s */\", \"%s\"(%[2]s %%x)\nret %[1]s %%y\n}",
+					result, argument, damage("${0:"+pick(strings.Fields("b h a H Q e y z N c"))+"} $1", i%2), damage(pick(constraints), i%2))
+			}
+			if _, err := llc.Compile(t.Context(), []byte(src), tg.options(modes[2], llc.Object)); strings.Contains(fmt.Sprint(err), "internal error") {
+				t.Errorf("%v in %s", err, src)
+			}
+		}
+	})
+}
+
+func (tg target) assemblyCases() string {
+	family := map[string]string{"x86-64-v3": "x86-64", "thumb2": "arm", "cortex-m4f": "arm"}[tg.name]
+	return "internal/asm/testdata/" + cmp.Or(family, tg.name) + ".txtar"
 }

@@ -219,11 +219,11 @@ func (a *asmBuilder) assignRegisters() {
 		}
 	}
 	slices.SortStableFunc(restricted, func(x, y *asmOperand) int { return cmp.Compare(len(x.Choices), len(y.Choices)) })
-	var read, written mir.Units
+	var read, written, early mir.Units
 	for _, o := range restricted {
 		isRead, taken := !o.IsOutput || o.isTied || o.IsEarly && len(o.Choices) > 1, mir.Units(0)
-		if len(o.Choices) > 1 {
-			taken = a.unitsIn(a.clobbers...)
+		if len(o.Choices) > 1 { // an input may name the register of an early output, and is then tied to it
+			taken = a.unitsIn(a.clobbers...) | early
 		}
 		if isRead {
 			taken |= read
@@ -236,8 +236,11 @@ func (a *asmBuilder) assignRegisters() {
 			a.refuse("no register is left for the constraint %q of operand %d", o.Text, o.number)
 		}
 		o.registers = o.Choices[i][:o.count()]
-		if isRead || o.IsEarly && !slices.ContainsFunc(restricted, func(in *asmOperand) bool { return !in.IsOutput && len(in.Choices) == 1 }) {
+		if isRead {
 			read |= a.unitsIn(o.registers...)
+		}
+		if o.IsEarly {
+			early |= a.unitsIn(o.registers...)
 		}
 		if o.IsOutput {
 			written |= a.unitsIn(o.registers...)

@@ -66,7 +66,7 @@ func (c constraints) explicit(name string, t dag.Type) (m constraint.Meaning, ok
 	var letter string
 	m.Register, letter = floatRegister(t)
 	r := slices.IndexFunc(c.machine.Regs, func(r mir.RegInfo) bool { return r.Name == name })
-	if r < 0 || name[:1] != letter { // front ends name the unused results of a call in any size
+	if !strings.HasPrefix(name, letter) { // front ends name the unused results of a call in any size
 		m.Register = map[string]dag.Type{"s": dag.F32, "d": dag.F64}[name[:min(1, len(name))]]
 	}
 	m.Choices = constraint.One(mir.Reg(r))

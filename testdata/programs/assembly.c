@@ -127,6 +127,8 @@ static void of_target(void) {
 	unsigned short half = HIDE(0x1234);
 	__asm__("xchgb %b0, %h0" : "+Q"(half));
 	EXPECT(half, 0x3412);
+	__asm__("movl $1, %0; addl %1, %0; addl %2, %0" : "=&a"(a) : "Q"(HIDE(20)), "S"(HIDE(300)) : "cc");
+	EXPECT(a, 321);
 	double x = HIDE(7.0), y;
 	__asm__("fyl2x" : "=t"(y) : "0"(8.0), "u"(x) : "st(1)");
 	EXPECT(y, 21);
