@@ -60,7 +60,7 @@ func (c *compilation) newWorker() *worker {
 func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
 	m, optimize := &w.machine, w.Level > O0 && f.Global().Sig.Attrs&ir.OptNone == 0
 
-	w.selector.Function(f, m, t, build.Options{Optimize: optimize, FramePointer: ir.FramePointer(w.FramePointer)})
+	w.selector.Function(f, m, t, build.Options{Flow: w.verifier.Flow(), Optimize: optimize, FramePointer: ir.FramePointer(w.FramePointer)})
 	w.countSelected(m)
 	w.after(building)
 	w.reached(inspect.Selected)

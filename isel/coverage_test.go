@@ -20,6 +20,7 @@ import (
 	"github.com/llc-go/llc-go/internal/build"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/irtext"
+	"github.com/llc-go/llc-go/internal/irverify"
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/table"
 	"github.com/llc-go/llc-go/isel"
@@ -69,7 +70,11 @@ func benchesFor(t *testing.T, name string, rules *table.Table) (benches []*bench
 		if b.target, err = family.TargetFor(f.Global().Sig); err != nil {
 			t.Fatal(err)
 		}
-		b.Function(f, &b.code, b.target, build.Options{Optimize: true})
+		var verifier irverify.Verifier
+		if err := verifier.Check(f); err != nil {
+			t.Fatal(err)
+		}
+		b.Function(f, &b.code, b.target, build.Options{Flow: verifier.Flow(), Optimize: true})
 		benches = append(benches, b)
 	}
 	if benches == nil {

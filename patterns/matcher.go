@@ -27,19 +27,13 @@ func Candidates(t *table.Table, stage table.Stage, g *dag.Graph, v dag.SDValue) 
 		for path := b.Path &^ table.ByType; path != 0; path >>= 2 {
 			n = &nodes[n.Args[path&3-1]]
 		}
-		next, key := b.Otherwise, uint8(n.Op)
+		key := uint8(n.Op)
 		if b.Path&table.ByType != 0 {
 			key = table.TypeKey(n.Type.Set())
 		}
-		for _, e := range table.In(t.Edges, b.Items) {
-			if e.Key == key {
-				next = e.To
-				break
-			}
-		}
-		b = &t.Branches[next]
+		b = &t.Branches[b.Child(key)]
 	}
-	return table.In(t.Leaves, b.Items)
+	return t.Leaves[b.First:][:b.Len]
 }
 
 // Match reports whether v has the pattern of a variant and satisfies its guard.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -53,10 +54,13 @@ func (b *builder) rank() {
 			byRoot[c.stage][c.steps[0].Op] = append(byRoot[c.stage][c.steps[0].Op], c)
 		}
 	}
-	tree := treeBuilder{Table: b.Table, built: map[string]int32{}}
+	tree := treeBuilder{Table: b.Table, built: map[string]table.Branch{}}
 	for stage := range byRoot {
 		for op, candidates := range byRoot[stage] {
-			b.Roots[stage][op] = tree.branch(candidates, []uint16{0})
+			if b.Roots[stage][op] = 0; len(candidates) > 0 {
+				root := tree.branch(candidates, []uint16{0})
+				b.Roots[stage][op] = extend(&b.Branches, root).Start
+			}
 		}
 	}
 }
@@ -86,15 +90,15 @@ func (b *builder) winnerOver(c *candidate, better []*candidate) *candidate {
 // then decide, so it may stop at any depth.
 type treeBuilder struct {
 	*table.Table
-	built map[string]int32
+	built map[string]table.Branch
 }
 
 const maxTreeDepth = 7
 
 // branch returns a tree that sorts out candidates, given the paths that have been tested.
-func (t *treeBuilder) branch(candidates []*candidate, tested []uint16) int32 {
+func (t *treeBuilder) branch(candidates []*candidate, tested []uint16) table.Branch {
 	if len(candidates) == 0 {
-		return 0
+		return table.Branch{}
 	}
 	indices, votes := make([]int32, len(candidates)), map[uint16]int{}
 	for i, c := range candidates {
@@ -112,19 +116,22 @@ func (t *treeBuilder) branch(candidates []*candidate, tested []uint16) int32 {
 		}
 	}
 	key := fmt.Sprint(indices, votes)
-	if id, ok := t.built[key]; ok {
-		return id
+	if built, ok := t.built[key]; ok {
+		return built
 	}
 	if branch.Path == 0 {
-		branch.Items.Start = int32(len(t.Leaves))
+		if len(candidates) > math.MaxUint16 {
+			candidates[0].at.fail("more than %d rules have the shape of this one", math.MaxUint16)
+		}
+		branch.First, branch.Len = int32(len(t.Leaves)), uint16(len(candidates))
 		for _, c := range candidates {
-			t.Leaves, branch.Items.Len = append(t.Leaves, t.leaf(c)), branch.Items.Len+1
+			t.Leaves = append(t.Leaves, t.leaf(c))
 		}
 	} else {
-		branch.Items, branch.Otherwise = t.edges(candidates, append(slices.Clip(tested), branch.Path))
+		branch = t.split(candidates, append(slices.Clip(tested), branch.Path))
 	}
-	t.built[key] = extend(&t.Branches, branch).Start
-	return t.built[key]
+	t.built[key] = branch
+	return branch
 }
 
 // leaf returns what a candidate demands of a node's sketch.
@@ -183,26 +190,29 @@ func (t *treeBuilder) needsZeros(guard table.TermID, slot uint8) bool {
 	return guard != 0 && known && v == 0
 }
 
-// edges splits candidates by their key at the last of the tested paths.
-func (t *treeBuilder) edges(candidates []*candidate, tested []uint16) (table.Span, int32) {
+// split sorts candidates by their key at the last of the tested paths.
+func (t *treeBuilder) split(candidates []*candidate, tested []uint16) table.Branch {
 	path := tested[len(tested)-1]
-	allowing := func(key uint8) int32 {
+	allowing := func(key uint8) table.Branch {
 		return t.branch(slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool {
 			keys := c.keys(path)
 			return keys != nil && !slices.Contains(keys, key)
 		}), tested)
 	}
-	var edges []table.Edge
+	var keys []uint8
 	for _, c := range candidates {
-		for _, key := range c.keys(path) {
-			if !slices.ContainsFunc(edges, func(e table.Edge) bool { return e.Key == key }) {
-				edges = append(edges, table.Edge{Key: key, To: allowing(key)})
-			}
+		keys = append(keys, c.keys(path)...)
+	}
+	// A branch leaves the keys that it has no room for to the next. Scalars, which are commoner, have the lower ones.
+	slices.Sort(keys)
+	rest := allowing(0)
+	for _, some := range slices.Backward(slices.Collect(slices.Chunk(slices.Compact(keys), table.MaxKeys))) {
+		branch, children := table.Branch{Path: path, Len: uint16(len(some))}, []table.Branch{}
+		for i, key := range some {
+			branch.Keys, children = branch.Keys|uint64(key)<<(8*i), append(children, allowing(key))
 		}
+		branch.First = extend(&t.Branches, append(children, rest)...).Start
+		rest = branch
 	}
-	if path&table.ByType != 0 { // edges are searched in order, and scalars, which are commoner, have the lower keys
-		slices.SortFunc(edges, func(x, y table.Edge) int { return cmp.Compare(x.Key, y.Key) })
-	}
-	otherwise := allowing(0)
-	return extend(&t.Edges, edges...), otherwise
+	return rest
 }

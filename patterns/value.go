@@ -231,7 +231,7 @@ func (s *scope) compile(v *value, known int) table.Term {
 	if v.bound != nil && t.Kind != table.Constant {
 		t.Slot = v.bound.slot
 	}
-	t.Args = extend(&s.Terms, args...)
+	t.Args = s.addTerms(args...)
 	if t.Type = dag.OnlyType(v.typ.set()); v.untyped {
 		t.Type = dag.I64
 	}

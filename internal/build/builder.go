@@ -90,6 +90,7 @@ type Selector interface {
 
 // Options are the choices for one function.
 type Options struct {
+	Flow         *cfg.Graph // of its blocks, as the verifier left it
 	Optimize     bool
 	FramePointer ir.FramePointer // for a function that has no attribute
 }
@@ -108,7 +109,7 @@ type Builder struct {
 	f        *ir.Func
 	sig      *ir.Signature
 	out      *mir.Func
-	flow     cfg.Graph
+	flow     *cfg.Graph
 
 	values   []valueState // by instruction
 	blocks   []blockState
@@ -166,7 +167,7 @@ type pendingRoot struct {
 // with an *ir.Error if f needs something that is not served.
 func (b *Builder) Function(f *ir.Func, out *mir.Func, g *dag.Graph, t *Target, s Selector, o Options) {
 	b.f, b.out, b.g, b.Target, b.selector, b.options = f, out, g, t, s, o
-	b.sig, b.pos = f.Global().Sig, f.Global().Pos
+	b.sig, b.pos, b.flow = f.Global().Sig, f.Global().Pos, o.Flow
 	b.exports, b.outgoingSlot, b.callDepth = b.exports[:0], none, 0
 	b.switches.targets = b.switches.targets[:0]
 	b.Asms = b.Asms[:0]

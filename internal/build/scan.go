@@ -3,6 +3,7 @@ package build
 import (
 	"slices"
 
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/ir"
 )
 
@@ -46,23 +47,10 @@ type blockState struct {
 // phiInput is the value that a block passes to a phi.
 type phiInput struct{ phi, value ir.Value }
 
-func resized[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
-}
-
 // scan decides which values are dead, sunk or exported, and makes the blocks' parameters.
 func (b *Builder) scan() {
 	f := b.f
-	b.values, b.blocks = resized(b.values, len(f.Insts)), resized(b.blocks, len(f.Blocks))
-	b.flow.Reset(len(f.Blocks))
-	for i := range f.Blocks {
-		for _, succ := range f.Successors(ir.BlockID(i)) {
-			b.flow.AddEdge(int32(i), int32(succ.To))
-		}
-	}
-	b.flow.Finish()
+	b.values, b.blocks = flat.Zeroed(b.values, len(f.Insts)), flat.Zeroed(b.blocks, len(f.Blocks))
 	b.flow.Loops()
 	b.scanPhis()
 	// Users come before definitions in this order.
@@ -124,7 +112,7 @@ func (b *Builder) scanPhis() {
 		inputs := &b.blocks[i].inputs
 		inputs.Start, inputs.Len, total = total, 0, total+inputs.Len
 	}
-	b.incoming = resized(b.incoming, int(total))
+	b.incoming = flat.Zeroed(b.incoming, int(total))
 	b.eachPhi(func(v ir.Value, phi *ir.Inst) {
 		for i, arg := range b.f.Args(phi) {
 			inputs := &b.blocks[b.f.Incoming(phi, i)].inputs

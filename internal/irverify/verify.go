@@ -32,6 +32,9 @@ func (v *Verifier) Check(f *ir.Func) error {
 	return nil
 }
 
+// Flow returns the control-flow graph of the function last checked, with its dominators.
+func (v *Verifier) Flow() *cfg.Graph { return &v.graph }
+
 func fault(pos ir.Pos, format string, args ...any) *ir.Error {
 	return &ir.Error{Pos: pos, Message: fmt.Sprintf(format, args...)}
 }

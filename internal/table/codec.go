@@ -117,7 +117,6 @@ func (c *codec) table(t *Table) {
 		}
 	}
 	array(c, &t.Branches)
-	array(c, &t.Edges)
 	array(c, &t.Leaves)
 	array(c, &t.Variants)
 	array(c, &t.Steps)

@@ -38,7 +38,6 @@ type Table struct {
 	// Roots gives the Branch at which to start, by the kind of rule and the node's operation.
 	Roots    [NumStages][dag.NumOps]int32
 	Branches []Branch // Branches[0] is a leaf with no candidates
-	Edges    []Edge
 	Leaves   []Leaf
 	Variants []Variant
 	Steps    []Step
@@ -292,24 +291,29 @@ type Step struct {
 	Value    int64
 }
 
-// Branch is a node of the decision tree. It follows Path from the root of the match, and takes
-// the edge for the operation there, or for the type, or else Otherwise. A leaf has no Path.
+// Branch is a node of the decision tree. It follows Path from the root of the match, and looks among its
+// Keys for the operation there, or for the type. Key i leads to the Branch at First + i, and any other
+// to that at First + Len. A leaf has no Path, and Len Leaves from First on.
 type Branch struct {
-	Path      uint16 // two bits for each operand's number plus 1, lowest first; perhaps with ByType
-	_         [2]byte
-	Otherwise int32
-	Items     Span // in Edges, or for a leaf in Leaves
+	Keys  uint64 // Len bytes from the lowest up, each a dag.Op or a TypeKey
+	First int32
+	Len   uint16
+	Path  uint16 // two bits for each operand's number plus 1, lowest first; perhaps with ByType
+}
+
+// MaxKeys is how many keys a Branch has room for.
+const MaxKeys = 8
+
+// Child returns the index of the Branch for a key.
+func (b *Branch) Child(key uint8) int32 {
+	const eachByte = 0x0101010101010101
+	others := b.Keys ^ uint64(key)*eachByte
+	firstZero := bits.TrailingZeros64((others-eachByte)&^others&(0x80*eachByte)) / 8
+	return b.First + int32(min(firstZero, int(b.Len)))
 }
 
 // ByType marks the Path of a branch on a type.
 const ByType = 1 << 15
-
-// Edge leads to a Branch.
-type Edge struct {
-	Key uint8 // a dag.Op, or a TypeKey
-	_   [3]byte
-	To  int32
-}
 
 // TypeKey returns the Key, never 0, for a set of one type.
 func TypeKey(set dag.TypeSet) uint8 { return uint8(bits.Len32(uint32(set))) }
