@@ -41,26 +41,20 @@ func (p *Parser) namedRegister(in *ir.Inst) {
 	for _, mark := range []kind{'!', '{', '!'} {
 		node.expect(mark)
 	}
-	asm := ir.Asm{AsmText: ir.AsmText{Pos: in.Pos}, Register: string(node.stringValue()), Constraints: "=r"}
-	if asm.Register == "" {
-		failAt(int(in.Pos), "the register has no name")
-	}
+	name := string(node.stringValue())
 	if in.Type == ir.Void {
 		p.expect(',')
 		t, _ := p.parameter()
 		p.push(t)
-		asm.Constraints = "r"
 	}
 	p.expect(')')
 	p.callAttributes()
-	in.Op, in.Imm, p.f.Asms = ir.CallAsm, int64(len(p.f.Asms)), append(p.f.Asms, asm)
+	p.AccessRegister(in, name)
 }
 
 // asmEdges reads what follows the call of a callbr, and adds the terminator.
 func (p *Parser) asmEdges(pos int, block ir.BlockID) {
-	if p.f.Insts[len(p.f.Insts)-1].Op != ir.CallAsm {
-		refuse(pos, "callbr of anything but inline assembly")
-	}
+	p.AddCallBr(pos, block)
 	p.expectWord(tTo, "to")
 	p.successor()
 	p.expect('[')
@@ -68,15 +62,4 @@ func (p *Parser) asmEdges(pos int, block ir.BlockID) {
 		p.successor()
 	}
 	p.expect(']')
-	p.f.Insts = append(p.f.Insts, ir.Inst{Op: ir.CallBr, Pos: ir.Pos(pos), Block: block})
-}
-
-// elementAlign returns 1 + log2 of the size of the integer that an argument's elementtype names, or else 0.
-func (p *Parser) elementAlign() uint8 {
-	for _, t := range p.elements {
-		if t.Kind() == ir.KindInt || t == ir.Ptr {
-			return 1 + log2(p.types.Size(t))
-		}
-	}
-	return 0
 }

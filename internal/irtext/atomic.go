@@ -16,7 +16,7 @@ func (p *Parser) atomicAccess(in *ir.Inst) {
 		in.Op = ir.AtomicStore
 		p.pushTyped()
 		p.pushNext()
-		slices.Reverse(p.operands)
+		slices.Reverse(p.Operands)
 	}
 	in.Imm = p.scopeAndOrdering().Imm()
 	p.expect(',')
@@ -57,13 +57,13 @@ func (p *Parser) compareExchange(in *ir.Inst) {
 	p.pushNext()
 	a := p.scopeAndOrdering()
 	a.Failure = p.ordering()
-	in.Type, in.Imm, in.Align = p.types.Struct([]ir.Type{t, ir.I1}, false), a.Imm(), p.updateAlignment(t)
+	in.Type, in.Imm, in.Align = p.Types.Struct([]ir.Type{t, ir.I1}, false), a.Imm(), p.updateAlignment(t)
 }
 
 // updateAlignment reads the optional alignment of an atomicrmw or a cmpxchg, which is otherwise the size of its type.
 func (p *Parser) updateAlignment(t ir.Type) uint8 {
 	if !p.more() {
-		return log2(max(p.types.StoreSize(t), 1))
+		return p.UpdateAlign(t)
 	}
 	p.expectWord(tAlign, "align")
 	return p.alignment()

@@ -2,48 +2,10 @@ package irtext
 
 import (
 	"bytes"
-	"cmp"
-	"strconv"
 
 	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irread"
 )
-
-// funcAttrs is a set of attributes of a function or a call.
-type funcAttrs struct {
-	flags         ir.FuncAttrs
-	framePointer  ir.FramePointer
-	align         uint8
-	cpu, features string
-	bufferSize    int64
-	interrupt     string
-	stackAlign    uint8
-
-	// The place of an attribute that is not served, or 0. Most matter only in a
-	// definition, so a declaration that has them is accepted.
-	refused, refusedInCall int
-}
-
-func (a *funcAttrs) merge(b *funcAttrs) {
-	a.flags |= b.flags
-	a.interrupt, a.stackAlign = cmp.Or(b.interrupt, a.interrupt), max(a.stackAlign, b.stackAlign)
-	a.align, a.bufferSize = max(a.align, b.align), max(a.bufferSize, b.bufferSize)
-	a.refused, a.refusedInCall = max(a.refused, b.refused), max(a.refusedInCall, b.refusedInCall)
-	if b.framePointer != ir.FramePointerUnset {
-		a.framePointer = b.framePointer
-	}
-	if b.cpu != "" {
-		a.cpu = b.cpu
-	}
-	if b.features != "" {
-		a.features = b.features
-	}
-}
-
-func (l *lexer) refuseAttribute(pos int) {
-	if pos != 0 {
-		refuse(pos, "the attribute "+l.spelling(pos))
-	}
-}
 
 // attributeGroup reads attributes #N = { ... }.
 func (r *reader) attributeGroup() {
@@ -52,7 +14,7 @@ func (r *reader) attributeGroup() {
 	}
 	id := r.s.groupNames.add(&r.token)
 	if int(id) == len(r.s.groups) {
-		r.s.groups = append(r.s.groups, funcAttrs{})
+		r.s.groups = append(r.s.groups, irread.FuncAttrs{})
 	}
 	r.next()
 	r.expect('=')
@@ -64,34 +26,38 @@ func (r *reader) attributeGroup() {
 }
 
 // funcAttributes reads any attributes of a function or a call.
-func (p *Parser) funcAttributes(a *funcAttrs) {
+func (p *Parser) funcAttributes(a *irread.FuncAttrs) {
 	for {
 		switch p.tok {
 		case tGroup:
 			// A group that is not defined is empty: functions are often pasted without theirs.
 			if id := p.s.groupNames.findNumber(p.num); id != absent {
-				a.merge(&p.s.groups[id])
+				a.Merge(&p.s.groups[id])
 			}
 			p.next()
 		case tFuncAttr:
-			a.flags |= ir.FuncAttrs(p.num)
+			a.Flags |= ir.FuncAttrs(p.num)
 			p.skipAttribute()
 		case tIdleAttr:
 			p.skipAttribute()
 		case tRefusedAttr:
-			a.refused = p.pos
+			a.Refused = p.refusal()
 			p.skipAttribute()
 		case tAlignStack:
-			a.stackAlign = p.alignmentAttribute()
+			a.StackAlign = p.alignmentAttribute()
 		case tAlign:
-			a.align = p.alignmentAttribute()
+			a.Align = p.alignmentAttribute()
 		case tString:
-			p.stringAttribute(a)
+			pos := p.pos
+			key, value := p.keyAndValue()
+			a.AddString(key, value, pos)
 		default:
 			return
 		}
 	}
 }
+
+func (l *lexer) refusal() irread.Refusal { return irread.Refusal{Pos: l.pos, Name: string(l.raw())} }
 
 func (l *lexer) skipAttribute() {
 	if l.next(); l.tok == '(' {
@@ -116,73 +82,6 @@ func (l *lexer) keyAndValue() (key, value []byte) {
 		value = l.stringValue()
 	}
 	return key, value
-}
-
-var framePointers = map[string]ir.FramePointer{
-	"none": ir.FramePointerNone, "non-leaf": ir.FramePointerNonLeaf, "non-leaf-no-reserve": ir.FramePointerNonLeaf,
-	"all": ir.FramePointerAll, "reserved": ir.FramePointerAll,
-}
-
-func (l *lexer) stringAttribute(a *funcAttrs) {
-	pos := l.pos
-	key, value := l.keyAndValue()
-	switch string(value) {
-	case "false", "none", "skip", "0", "xray-never":
-		if string(key) != "frame-pointer" {
-			return
-		}
-	}
-	switch string(key) {
-	case "target-cpu":
-		a.cpu = string(value)
-	case "target-features":
-		a.features = string(value)
-	case "frame-pointer":
-		if a.framePointer = framePointers[string(value)]; a.framePointer == ir.FramePointerUnset {
-			failAt(pos, "unknown frame-pointer %q", value)
-		}
-	case "no-frame-pointer-elim":
-		a.framePointer = ir.FramePointerAll
-	case "no-frame-pointer-elim-non-leaf":
-		a.framePointer = max(a.framePointer, ir.FramePointerNonLeaf)
-	case "no-jump-tables":
-		a.flags |= ir.NoJumpTables
-	case "disable-tail-calls":
-		a.flags |= ir.DisableTailCalls
-	case "use-soft-float":
-		a.flags |= ir.SoftFloat
-	case "denormal-fp-math", "denormal-fp-math-f32":
-		// The second, if it is there, comes later and overrules the first.
-		if a.flags &^= ir.FlushesSingles; string(value) == "preserve-sign" || string(value) == "preserve-sign,preserve-sign" {
-			a.flags |= ir.FlushesSingles
-		}
-	case "stackrealign":
-		a.flags |= ir.StackRealign
-	case "stack-protector-buffer-size":
-		size, err := strconv.ParseUint(string(value), 10, 32)
-		if a.bufferSize = int64(size); err != nil {
-			refuse(pos, "a stack-protector-buffer-size that is no number")
-		}
-	case "stack-probe-size":
-		if size, err := strconv.ParseUint(string(value), 0, 64); err != nil || size < ir.GuardSize {
-			a.refused = pos
-		}
-	case "probe-stack":
-		a.flags |= ir.ProbeStack
-	case "cmse_nonsecure_call", "trap-func-name", "no_callee_saved_registers":
-		a.refused, a.refusedInCall = pos, pos
-	case "interrupt":
-		a.interrupt, a.flags = cmp.Or(string(value), "any"), a.flags|ir.DisableTailCalls
-	case "cmse_nonsecure_entry", "no_caller_saved_registers", "split-stack", "zero-call-used-regs",
-		"patchable-function", "patchable-function-entry", "patchable-function-prefix", "fentry-call",
-		"instrument-function-entry-inlined", "instrument-function-exit-inlined", "function-instrument",
-		"xray-instruction-threshold", "sign-return-address", "branch-target-enforcement", "hw-shadow-stack":
-		a.refused = pos
-	default:
-		if bytes.HasSuffix(key, []byte("-section")) || string(key) == "implicit-section-name" {
-			a.refused = pos
-		}
-	}
 }
 
 // paramAttributes reads any attributes of a parameter, an argument or a result.
@@ -211,13 +110,10 @@ func (p *Parser) paramAttributes() (a ir.ParamAttrs) {
 		case tString:
 			p.keyAndValue()
 		case tRefusedAttr:
-			p.refuseAttribute(p.pos)
+			p.refusal().Check()
 		default:
 			if copied != ir.Void {
-				a.Size = p.types.Size(copied)
-				if !aligned {
-					a.Align = log2(p.types.Align(copied))
-				}
+				p.CopyByVal(&a, copied, aligned)
 			}
 			return a
 		}
@@ -235,7 +131,7 @@ func (p *Parser) byValType() ir.Type {
 	if p.pointee == ir.Void {
 		p.expectedMark('(')
 	}
-	p.checkSized(p.pointee, pos)
+	p.CheckSized(p.pointee, pos)
 	return p.pointee
 }
 
@@ -244,8 +140,6 @@ func (p *Parser) parameter() (ir.Type, ir.ParamAttrs) {
 	p.pointee = ir.Void
 	return p.anyType(), p.paramAttributes()
 }
-
-var numberedConventions = map[int64]ir.CallConv{0: ir.ConvC, 8: ir.ConvFast, 9: ir.ConvCold, 14: ir.ConvPreserveMost, 67: ir.ConvAAPCS, 68: ir.ConvAAPCSVFP}
 
 // convention reads the calling convention, if there is one.
 func (l *lexer) convention() ir.CallConv {
@@ -257,12 +151,7 @@ func (l *lexer) convention() ir.CallConv {
 		return conv
 	case tCC:
 		l.next()
-		n := l.count()
-		conv, served := numberedConventions[n]
-		if !served {
-			failAt(pos, "the calling convention cc %d is not supported", n)
-		}
-		return conv
+		return irread.Convention(l.count(), pos)
 	case tWord:
 		// Every convention's name has one of these parts.
 		for _, part := range []string{"cc", "_kernel", "_device", "_func", "amdgpu_", "spir_"} {

@@ -8,20 +8,17 @@ import (
 	"github.com/llc-go/llc-go/internal/ir"
 )
 
-// The address of a block is a small number, and an indirectbr is a switch on it. So initialisers need
-// no relocations into code, and the distance between two blocks is known before either is compiled.
-
 // blockNumbers numbers the blocks of each function that needs it, for the reader and all parsers alike.
 type blockNumbers struct {
 	sync.Mutex
 	ofFunction map[ir.GlobalID]*symbols
 }
 
-// numberBlocks lists the blocks of a body but its entry. Those that an indirectbr can reach come first, so its table is dense.
+// numberBlocks lists the blocks of a body but its entry, in the order that irread.Builder.BlockAddress describes.
 func numberBlocks(src []byte, body *Body) *symbols {
 	names, l := &symbols{}, lexer{src: src}
 	names.reset(body.Size)
-	var others []token
+	var labels, mentions []token // a block that has no label is only mentioned
 	indirect, named := false, false
 	l.seek(body.open + 1)
 	for l.accept(tLabel); l.pos < body.open+body.Size-1; l.next() {
@@ -30,13 +27,15 @@ func numberBlocks(src []byte, body *Body) *symbols {
 			indirect = ir.Op(l.num) == ir.IndirectBr
 		case l.tok == tLocal && named && indirect:
 			names.add(&l.token)
-		case l.tok == tLocal && named, l.tok == tLabel:
-			others = append(others, l.token)
+		case l.tok == tLocal && named:
+			mentions = append(mentions, l.token)
+		case l.tok == tLabel:
+			labels = append(labels, l.token)
 		}
 		named = l.atLabelType()
 	}
-	for i := range others {
-		names.add(&others[i])
+	for _, name := range append(labels, mentions...) {
+		names.add(&name)
 	}
 	return names
 }
@@ -63,12 +62,12 @@ func (p *Parser) blockNumber(function ir.GlobalID, pos int) ir.Value {
 	if id == absent {
 		failAt(p.pos, "%s must be a block of that function, other than its entry", p.spelling(p.pos))
 	}
-	return p.intConstant(ir.Int(p.types.Bits(ir.Ptr)), uint64(id)+1, p.pos)
+	return p.BlockNumber(uint64(id)+1, p.pos)
 }
 
 // blockAddress reads blockaddress(@function, %block).
 func (p *Parser) blockAddress() ir.Value {
-	pos, mark := p.pos, len(p.operands)
+	pos := p.pos
 	p.next()
 	if p.expect('('); p.tok != tGlobal {
 		p.expected("the name of a function")
@@ -76,18 +75,18 @@ func (p *Parser) blockAddress() ir.Value {
 	function := p.globalID()
 	p.next()
 	p.expect(',')
-	p.operands = append(p.operands, p.blockNumber(function, pos))
+	number := p.blockNumber(function, pos)
 	p.next()
 	p.expect(')')
 	p.blockAddressPos = pos
-	return p.addConstant(ir.Inst{Op: ir.IntToPtr, Type: ir.Ptr, Args: p.popOperands(mark), Pos: ir.Pos(pos)})
+	return p.BlockAddress(number, pos)
 }
 
 // indirectBranch reads an address and the list of the blocks that it may be.
 func (p *Parser) indirectBranch(in *ir.Inst) {
 	pos := p.pos
 	if t := p.pushTyped(); t != ir.Ptr {
-		failAt(pos, "indirectbr needs a pointer, not %s", p.types.String(t))
+		failAt(pos, "indirectbr needs a pointer, not %s", p.Types.String(t))
 	}
 	p.expect(',')
 	p.expect('[')
@@ -96,10 +95,10 @@ func (p *Parser) indirectBranch(in *ir.Inst) {
 			p.expected("'label'")
 		}
 		p.next()
-		p.operands = append(p.operands, p.blockNumber(p.f.ID, int(in.Pos)))
-		p.f.Succs = append(p.f.Succs, ir.Succ{To: ir.BlockID(p.blockName())})
+		p.Operands = append(p.Operands, p.blockNumber(p.F.ID, int(in.Pos)))
+		p.F.Succs = append(p.F.Succs, ir.Succ{To: ir.BlockID(p.blockName())})
 	}
-	if p.expect(']'); len(p.operands) == 1 {
-		in.Op, p.operands = ir.Unreachable, p.operands[:0]
+	if p.expect(']'); len(p.Operands) == 1 {
+		in.Op, p.Operands = ir.Unreachable, p.Operands[:0]
 	}
 }

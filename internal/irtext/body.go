@@ -3,14 +3,14 @@ package irtext
 import (
 	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irread"
 )
 
 // Parser reads bodies, one at a time. It must not be shared between goroutines.
 type Parser struct {
 	lexer
-	s     *Source
-	types *ir.Types
-	f     ir.Func
+	irread.Builder
+	s *Source
 
 	names      symbols // of values and blocks; the ids index locals
 	locals     []local
@@ -18,7 +18,6 @@ type Parser struct {
 	forwards   []forward
 
 	// Lists under construction. They are stacks because constants and types nest.
-	operands  []ir.Value
 	typeStack []ir.Type
 	incoming  []ir.Value
 
@@ -53,13 +52,13 @@ const firstForward = 1 << 30
 func (s *Source) NewParser() *Parser { return s.newParser(s.Module.Types.Extend()) }
 
 func (s *Source) newParser(types *ir.Types) *Parser {
-	return &Parser{lexer: lexer{src: s.src}, s: s, types: types, f: ir.Func{Module: s.Module, Types: types}}
+	return &Parser{lexer: lexer{src: s.src}, s: s, Builder: irread.NewBuilder(s.Module, types)}
 }
 
 // Parse reads the body Source.Bodies[i]. The result is good until the next call.
 // An error is an *ir.Error, and leaves the Parser usable.
 func (p *Parser) Parse(i int) (_ *ir.Func, err error) {
-	defer catch(&err)
+	defer irread.Catch(&err)
 	body := &p.s.Bodies[i]
 	p.reset(body)
 	p.defineParams(body)
@@ -75,41 +74,31 @@ func (p *Parser) Parse(i int) (_ *ir.Func, err error) {
 		p.expected("an instruction")
 	}
 	p.resolveForwards()
-	return &p.f, nil
+	return &p.F, nil
 }
 
 // bytesPerInstruction is a little less than compilers write.
 const bytesPerInstruction = 40
 
 func (p *Parser) reset(body *Body) {
-	f := &p.f
-	f.ID = body.Global
-	f.Insts, f.Blocks, f.Succs = f.Insts[:0], f.Blocks[:0], f.Succs[:0]
-	f.Calls, f.ArgAttrs, f.Asms = f.Calls[:0], f.ArgAttrs[:0], f.Asms[:0]
-	p.dropConstants()
 	n := body.Size / bytesPerInstruction
-	f.Insts, f.Consts, f.Operands = flat.Reserve(f.Insts, n), flat.Reserve(f.Consts, n/2), flat.Reserve(f.Operands, 2*n)
-	f.Blocks, f.Succs, p.locals = flat.Reserve(f.Blocks, n/4), flat.Reserve(f.Succs, n/2), flat.Reserve(p.locals[:0], n)
-	p.names.reset(body.Size + 4*len(f.Global().Sig.Params))
-	p.forwards, p.operands, p.typeStack = p.forwards[:0], p.operands[:0], p.typeStack[:0]
+	p.Reset(body.Global, n)
+	p.locals = flat.Emptied(p.locals, n)
+	p.names.reset(body.Size + 4*len(p.F.Global().Sig.Params))
+	p.forwards, p.typeStack = p.forwards[:0], p.typeStack[:0]
 	p.blockAddressPos = 0
 	p.nextNumber, p.depth, p.invoking, p.jumping = 0, 0, false, false
 }
 
-func (p *Parser) dropConstants() {
-	f := &p.f
-	f.Consts, f.Operands, f.Words, f.Masks = f.Consts[:0], f.Operands[:0], f.Words[:0], f.Masks[:0]
-}
-
 func (p *Parser) defineParams(body *Body) {
-	for i, t := range p.f.Global().Sig.Params {
+	for i, t := range p.F.Global().Sig.Params {
 		text, name := p.s.params[body.firstParam+i], int32(absent)
 		if text.named {
 			p.seek(int(text.pos))
 			name = p.newName()
 		}
 		p.define(name, int(text.pos), local{t, ir.Value(i)})
-		p.f.Insts = append(p.f.Insts, ir.Inst{Op: ir.Param, Type: t, Imm: int64(i), Pos: text.pos})
+		p.F.Insts = append(p.F.Insts, ir.Inst{Op: ir.Param, Type: t, Imm: int64(i), Pos: text.pos})
 	}
 }
 
@@ -121,10 +110,8 @@ func (p *Parser) skipUseListOrder() {
 	p.skip()
 }
 
-func span(start, end int) ir.Span { return ir.Span{Start: int32(start), Len: int32(end - start)} }
-
 func (p *Parser) block() {
-	f := &p.f
+	f := &p.F
 	id, firstInst, firstSucc := ir.BlockID(len(f.Blocks)), len(f.Insts), len(f.Succs)
 	var label []byte
 	if pos := p.pos; p.tok == tLabel {
@@ -148,9 +135,6 @@ func (p *Parser) block() {
 		in := &f.Insts[index]
 		p.instruction(in)
 		if ended = in.Op.IsTerminator(); p.invoking {
-			if in.Op == ir.Invalid {
-				failAt(pos, "a debug intrinsic cannot be invoked")
-			}
 			p.invokeEdges(pos, id)
 			in, ended, p.invoking = &f.Insts[index], true, false
 		} else if p.jumping {
@@ -169,7 +153,7 @@ func (p *Parser) block() {
 			f.Insts = f.Insts[:index]
 		}
 	}
-	f.Blocks = append(f.Blocks, ir.Block{Insts: span(firstInst, len(f.Insts)), Succs: span(firstSucc, len(f.Succs)), Name: label})
+	f.Blocks = append(f.Blocks, ir.Block{Insts: irread.Span(firstInst, len(f.Insts)), Succs: irread.Span(firstSucc, len(f.Succs)), Name: label})
 }
 
 // localID returns the index in locals of the current token's name.
@@ -224,7 +208,7 @@ func (p *Parser) useLocal(t ir.Type) ir.Value {
 }
 
 func (p *Parser) wrongType(pos int, found, want ir.Type) {
-	failAt(pos, "'%s' has type %s, but %s is expected", p.spelling(pos), p.types.String(found), p.types.String(want))
+	failAt(pos, "'%s' has type %s, but %s is expected", p.spelling(pos), p.Types.String(found), p.Types.String(want))
 }
 
 func (p *Parser) resolveForwards() {
@@ -242,13 +226,13 @@ func (p *Parser) resolveForwards() {
 			failAt(pos, "value %s is not defined", p.spelling(pos))
 		}
 	}
-	for i, v := range p.f.Operands {
+	for i, v := range p.F.Operands {
 		if v >= firstForward {
-			p.f.Operands[i] = p.locals[p.forwards[v-firstForward].local].value
+			p.F.Operands[i] = p.locals[p.forwards[v-firstForward].local].value
 		}
 	}
-	for i := range p.f.Succs {
-		if s := &p.f.Succs[i]; s.To >= firstForward {
+	for i := range p.F.Succs {
+		if s := &p.F.Succs[i]; s.To >= firstForward {
 			s.To = ir.BlockID(p.locals[p.forwards[s.To-firstForward].local].value)
 		}
 	}
@@ -265,7 +249,7 @@ func (p *Parser) value(t ir.Type) ir.Value {
 // push reads a value of type t onto the stack of operands.
 func (p *Parser) push(t ir.Type) {
 	v := p.value(t)
-	p.operands = append(p.operands, v)
+	p.Operands = append(p.Operands, v)
 }
 
 // pushTyped reads a type and a value, and returns the type.
@@ -279,15 +263,4 @@ func (p *Parser) pushTyped() ir.Type {
 func (p *Parser) pushNext() ir.Type {
 	p.expect(',')
 	return p.pushTyped()
-}
-
-// popOperands moves the operands from mark on into the function.
-func (p *Parser) popOperands(mark int) ir.Span {
-	all := p.f.Operands
-	first := len(all)
-	for i := mark; i < len(p.operands); i++ { // most lists are too short to pay for a call of memmove
-		all = append(all, p.operands[i])
-	}
-	p.f.Operands, p.operands = all, p.operands[:mark]
-	return span(first, len(all))
 }

@@ -2,10 +2,10 @@ package irtext
 
 import (
 	"bytes"
-	"fmt"
 	"unicode/utf8"
 
 	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irread"
 )
 
 var byteOrderMark = []byte("\uFEFF")
@@ -25,24 +25,6 @@ func Locate(src []byte, pos ir.Pos) (line, column int, text string) {
 	}
 	return line, len(before) - start + 1, string(rest)
 }
-
-// failAt abandons the reading; catch turns the panic into a result.
-func failAt(pos int, format string, args ...any) {
-	panic(&ir.Error{Pos: ir.Pos(pos), Message: fmt.Sprintf(format, args...)})
-}
-
-func catch(err *error) {
-	switch fault := recover().(type) {
-	case nil:
-	case *ir.Error:
-		*err = fault
-	default:
-		panic(fault)
-	}
-}
-
-// refuse reports valid input that is not served.
-func refuse(pos int, what string) { failAt(pos, "%s is not supported", what) }
 
 // expected reports that the current token is out of place. A word that is not
 // served is refused by name instead, wherever it stands.
@@ -74,3 +56,7 @@ func (l *lexer) spelling(pos int) string {
 	}
 	return string(text)
 }
+
+func failAt(pos int, format string, args ...any) { irread.FailAt(pos, format, args...) }
+
+func refuse(pos int, what string) { irread.Refuse(pos, what) }

@@ -1,14 +1,17 @@
 package irtext
 
-import "github.com/llc-go/llc-go/internal/ir"
+import (
+	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irread"
+)
 
 // invokeEdges reads what follows the call of an invoke, and adds the terminator.
 func (p *Parser) invokeEdges(pos int, block ir.BlockID) {
+	p.AddInvoke(pos, block)
 	p.expectWord(tTo, "to")
 	p.successor()
 	p.expectWord(tUnwind, "unwind")
 	p.successor()
-	p.f.Insts = append(p.f.Insts, ir.Inst{Op: ir.Invoke, Pos: ir.Pos(pos), Block: block})
 }
 
 func (p *Parser) landingPad(in *ir.Inst) {
@@ -19,10 +22,8 @@ func (p *Parser) landingPad(in *ir.Inst) {
 		isFilter := p.tok == tFilter
 		p.next()
 		pos, t := p.pos, p.sizedType()
-		if isFilter != (t.Kind() == ir.KindArray) {
-			failAt(pos, "a filter takes an array, and a catch does not")
-		}
+		irread.CheckClause(isFilter, t, pos)
 		v := p.constant(t)
-		p.operands = append(p.operands, v)
+		p.Operands = append(p.Operands, v)
 	}
 }

@@ -36,11 +36,11 @@ func (p *Parser) floatBits(t ir.Type) (low, high uint64) {
 		return double, 0
 	}
 	if t.Kind() > ir.KindDouble {
-		p.expected("a constant of type " + p.types.String(t) + " in its own hexadecimal form")
+		p.expected("a constant of type " + p.Types.String(t) + " in its own hexadecimal form")
 	}
 	low, exact := narrowFormats[t.Kind()].fromDouble(double)
 	if !exact {
-		failAt(p.pos, "%s is not exactly a %s", p.spelling(p.pos), p.types.String(t))
+		failAt(p.pos, "%s is not exactly a %s", p.spelling(p.pos), p.Types.String(t))
 	}
 	return low, 0
 }
@@ -54,13 +54,13 @@ func (p *Parser) letteredBits(t ir.Type, letter byte, digits []byte) (low, high 
 		case format.digits == 4:
 			return p.hexWord(digits), 0
 		case len(digits) < format.digits:
-			failAt(p.pos, "a constant of type %s has %d digits", p.types.String(t), format.digits)
+			failAt(p.pos, "a constant of type %s has %d digits", p.Types.String(t), format.digits)
 		case format.kind == ir.KindFP80:
 			return p.hexWord(digits[4:]), p.hexWord(digits[:4])
 		}
 		return p.hexWord(digits[:16]), p.hexWord(digits[16:]) // fp128 is written low half first
 	}
-	p.expected("a constant of type " + p.types.String(t))
+	p.expected("a constant of type " + p.Types.String(t))
 	return 0, 0
 }
 

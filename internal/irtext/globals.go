@@ -1,10 +1,8 @@
 package irtext
 
 import (
-	"cmp"
-	"strings"
-
 	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irread"
 )
 
 // globalMarks reads linkage, visibility and the like. It reports whether a linkage was written.
@@ -27,10 +25,7 @@ func (r *reader) globalMarks(g *ir.Global) (linked bool) {
 			r.addressSpace()
 			continue
 		default:
-			g.DSOLocal = g.DSOLocal || g.Linkage.IsLocal() || g.Visibility != ir.Default && g.Linkage != ir.ExternWeak
-			if g.Linkage.IsLocal() && g.Visibility != ir.Default {
-				failAt(int(g.Pos), "a private or internal symbol must have the default visibility")
-			}
+			irread.FinishMarks(g)
 			return linked
 		}
 		r.next()
@@ -59,14 +54,11 @@ func (r *reader) placement(g *ir.Global) bool {
 	case tSection:
 		r.next()
 		pos := r.pos
-		if g.Section = string(r.stringValue()); strings.Contains(g.Section, "\x00") {
-			failAt(pos, "the name of a section cannot hold a zero byte")
-		}
+		g.Section = irread.SectionName(string(r.stringValue()), pos)
 	case tComdat:
 		r.comdat(g)
 	case tMetaName:
-		g.Associated = g.Associated || string(r.text) == "associated"
-		r.globalAttachment()
+		r.globalAttachment(g)
 	default:
 		return false
 	}
@@ -74,9 +66,7 @@ func (r *reader) placement(g *ir.Global) bool {
 }
 
 func (r *reader) comdat(g *ir.Global) {
-	if !g.Defined {
-		failAt(r.pos, "a declaration cannot be in a comdat")
-	}
+	irread.CheckComdatMember(g, r.pos)
 	name := token{pos: r.pos, text: []byte(g.Name)}
 	if r.next(); r.accept('(') {
 		if name = r.token; !r.accept(tComdatName) || name.numbered {
@@ -105,44 +95,12 @@ func (r *reader) variableOrAlias(g *ir.Global) {
 	pos := r.pos
 	g.Type = r.anyType()
 	g.Defined = !linked || g.Linkage != ir.External && g.Linkage != ir.ExternWeak
-	if g.Defined || r.types.Sized(g.Type) || !g.Type.IsAggregate() {
-		r.checkSized(g.Type, pos)
-		g.Size = r.types.Size(g.Type)
-		g.Align = r.defaultAlign(g)
-	}
+	r.SizeVariable(g, pos)
 	if g.Defined {
 		g.Init = r.initialiser(g.Type)
 	}
 	r.variableProperties(g)
-	switch {
-	case g.Linkage == ir.Common && (g.Constant || g.Comdat != "" || len(g.Init.Chunks)+len(g.Init.Relocs) != 0):
-		failAt(int(g.Pos), "a common variable must be zero, not constant, and in no comdat")
-	case g.Linkage == ir.Appending && g.Type.Kind() != ir.KindArray:
-		failAt(int(g.Pos), "an appending variable must be an array")
-	case g.Linkage == ir.Common && g.TLS != ir.NotThreadLocal:
-		g.Linkage = ir.Weak // which merges likewise, and which every assembler can make thread-local
-	}
-}
-
-// defaultAlign is the alignment of a variable that states none. Where this module's
-// definition is the final one, LLVM's optimiser assumes more than the ABI asks.
-func (r *reader) defaultAlign(g *ir.Global) uint8 {
-	const vectorSize = 16
-	align := r.types.Align(g.Type)
-	if !g.Defined || g.Linkage != ir.External && !g.Linkage.IsLocal() {
-		return log2(align)
-	}
-	inner := g.Type
-	for inner.Kind() == ir.KindArray {
-		inner = r.types.Elem(inner, 0)
-	}
-	switch {
-	case g.Size > vectorSize || inner.Lanes() != 0 && g.Size == vectorSize:
-		align = max(align, vectorSize)
-	case inner.Kind() == ir.KindStruct:
-		align = max(align, r.types.Layout.PointerSize)
-	}
-	return log2(align)
+	irread.FinishVariable(g)
 }
 
 func (r *reader) variableProperties(g *ir.Global) {
@@ -159,56 +117,25 @@ func (r *reader) variableProperties(g *ir.Global) {
 			r.expected("a property of a variable")
 		}
 	}
-	var attrs funcAttrs
+	var attrs irread.FuncAttrs
 	r.funcAttributes(&attrs)
-	r.refuseAttribute(attrs.refused)
+	attrs.Refused.Check()
 }
 
 func (r *reader) alias(g *ir.Global) {
-	g.Kind, g.Defined, g.Type = ir.Alias, true, r.anyType()
-	if r.types.Sized(g.Type) {
-		g.Size = min(r.types.Size(g.Type), ir.MaxSize)
-	}
+	g.Type = r.anyType()
 	r.expect(',')
 	pos := r.pos
 	// A constant expression may stand here without its type.
 	if r.tok != tOp && r.anyType() != ir.Ptr {
 		failAt(pos, "an aliasee must be a pointer")
 	}
-	g.Init = r.initialiser(ir.Ptr)
-	if len(g.Init.Relocs) != 1 || g.Init.Relocs[0].Minus != ir.NoGlobal {
-		failAt(pos, "an aliasee must be a global, or an offset from one")
-	}
+	r.MakeAlias(g, r.initialiser(ir.Ptr), pos)
 	for r.accept(',') {
 		if r.tok != tMetaName {
 			r.expected("a metadata attachment")
 		}
-		r.globalAttachment()
-	}
-	if g.IFunc && g.Linkage == ir.Private { // the linker needs its symbol
-		g.Linkage = ir.Internal
-	}
-	if g.Linkage == ir.Common || g.Linkage == ir.Appending || g.Linkage == ir.ExternWeak {
-		failAt(int(g.Pos), "an alias cannot have this linkage")
-	}
-}
-
-// checkAliases makes sure that every chain of aliases ends at a definition.
-func (r *reader) checkAliases() {
-	globals := r.s.Module.Globals
-	walk := make([]int, len(globals)) // the last start from which each alias was reached, plus one
-	for start := range globals {
-		for id := start; globals[id].Kind == ir.Alias && walk[id] == 0; {
-			walk[id] = start + 1
-			pos := int(globals[id].Pos)
-			id = int(globals[id].Init.Relocs[0].Target)
-			if walk[id] == start+1 {
-				failAt(pos, "alias %s leads back to itself", r.spelling(pos))
-			}
-			if !globals[id].Defined || globals[id].Linkage == ir.AvailableExternally && globals[start].Linkage != ir.AvailableExternally {
-				failAt(pos, "alias %s must lead to a definition", r.spelling(pos))
-			}
-		}
+		r.globalAttachment(g)
 	}
 }
 
@@ -224,7 +151,7 @@ func (r *reader) function(id ir.GlobalID, g *ir.Global) {
 	sig.ResultAttrs = r.paramAttributes()
 	pos := r.pos
 	if sig.Result = r.anyType(); sig.Result != ir.Void {
-		r.checkPassed(g, sig.Result, pos)
+		r.CheckPassed(g, sig.Result, pos)
 	}
 	if !r.accept(tGlobal) {
 		r.expected("the name of a function")
@@ -235,42 +162,20 @@ func (r *reader) function(id ir.GlobalID, g *ir.Global) {
 	if g.Defined && r.tok != '{' {
 		r.expectedMark('{')
 	}
-
-	switch l := g.Linkage; {
-	case g.Defined && (l == ir.ExternWeak || l == ir.Common || l == ir.Appending):
-		failAt(int(g.Pos), "the definition of a function cannot have this linkage")
-	case !g.Defined && l != ir.External && l != ir.ExternWeak:
-		failAt(int(g.Pos), "a declaration must be external or extern_weak")
-	}
-	if strings.HasPrefix(g.Name, intrinsicPrefix) {
-		if g.Defined {
-			failAt(int(g.Pos), "an intrinsic cannot be defined")
-		}
-		r.s.intrinsics[id] = findIntrinsic([]byte(g.Name))
-		sig.Intrinsic = r.s.intrinsics[id].id
-	}
-}
-
-// checkPassed checks the type of a parameter or the result of g. A declaration may
-// mention types that could not be passed: those are refused at a call.
-func (r *reader) checkPassed(g *ir.Global, t ir.Type, pos int) {
-	special := t == metadataType || t.Kind() == ir.KindToken
-	if g.Defined || !t.IsAggregate() && (!special || !strings.HasPrefix(g.Name, intrinsicPrefix)) {
-		r.checkSized(t, pos)
-	}
+	r.s.intrinsics[id] = irread.FinishFunction(g)
 }
 
 func (r *reader) parameters(g *ir.Global) {
 	sig, mark := g.Sig, len(r.typeStack)
-	r.f.ArgAttrs = r.f.ArgAttrs[:0]
+	r.F.ArgAttrs = r.F.ArgAttrs[:0]
 	for r.expect('('); !sig.Variadic && r.listContinues(len(r.typeStack) == mark, ')'); {
 		if sig.Variadic = r.accept(tDots); sig.Variadic {
 			break
 		}
 		text := paramText{pos: ir.Pos(r.pos)}
 		t, attrs := r.parameter()
-		r.typeStack, r.f.ArgAttrs = append(r.typeStack, t), append(r.f.ArgAttrs, attrs)
-		r.checkPassed(g, t, int(text.pos))
+		r.typeStack, r.F.ArgAttrs = append(r.typeStack, t), append(r.F.ArgAttrs, attrs)
+		r.CheckPassed(g, t, int(text.pos))
 		if g.Defined {
 			if r.tok == tLocal {
 				text = paramText{ir.Pos(r.pos), true}
@@ -281,46 +186,22 @@ func (r *reader) parameters(g *ir.Global) {
 	}
 	r.expect(')')
 	sig.Params = append(sig.Params, r.typeStack[mark:]...)
-	sig.ParamAttrs = append(sig.ParamAttrs, r.f.ArgAttrs...)
+	sig.ParamAttrs = append(sig.ParamAttrs, r.F.ArgAttrs...)
 	r.typeStack = r.typeStack[:mark]
 }
 
 func (r *reader) functionProperties(g *ir.Global) {
-	var attrs funcAttrs
+	var attrs irread.FuncAttrs
 	for {
 		r.funcAttributes(&attrs)
 		if r.accept(tPersonality) {
-			g.Sig.HasPersonality, g.Sig.Personality = true, ir.NoGlobal
-			if relocs := r.initialiser(r.sizedType()).Relocs; len(relocs) == 1 {
-				g.Sig.Personality = relocs[0].Target
-			}
+			irread.SetPersonality(g.Sig, r.initialiser(r.sizedType()))
 		} else if r.tok == tMetaName && !g.Defined || !r.placement(g) {
 			break // a declaration's attachments come first, so a name here starts named metadata
 		}
 	}
 	if g.Defined {
-		r.refuseAttribute(attrs.refused)
+		attrs.Refused.Check()
 	}
-	g.Align, g.Sig.Attrs, g.Sig.FramePointer = attrs.align, attrs.flags, attrs.framePointer
-	g.Sig.Interrupt, g.Sig.StackAlign = attrs.interrupt, attrs.stackAlign
-	g.Sig.CPU, g.Sig.Features, g.Sig.BufferSize = attrs.cpu, attrs.features, cmp.Or(attrs.bufferSize, ir.DefaultBufferSize)
-}
-
-// markIFuncs makes an ifunc of each alias of one. All are reached through the GOT, where the loader puts what their resolvers return.
-func (r *reader) markIFuncs() {
-	globals := r.s.Module.Globals
-	known := make([]bool, len(globals))
-	var chain []int
-	for start := range globals {
-		id := start
-		for chain = chain[:0]; globals[id].Kind == ir.Alias && !globals[id].IFunc && !known[id]; id = int(globals[id].Init.Relocs[0].Target) {
-			chain = append(chain, id)
-		}
-		for _, link := range chain {
-			globals[link].IFunc, known[link] = globals[id].IFunc, true
-		}
-		if g := &globals[start]; g.IFunc {
-			g.DSOLocal = false
-		}
-	}
+	attrs.Apply(g)
 }

@@ -3,6 +3,7 @@ package irtext
 import (
 	"github.com/llc-go/llc-go/internal/cond"
 	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irread"
 )
 
 // allowedFlags holds the flags that may follow each keyword.
@@ -102,7 +103,7 @@ func (p *Parser) instruction(in *ir.Inst) {
 	case ir.Ret:
 		pos := p.pos
 		if t := p.anyType(); t != ir.Void {
-			p.checkSized(t, pos)
+			p.CheckSized(t, pos)
 			p.push(t)
 		}
 	case ir.VAArg:
@@ -118,7 +119,7 @@ func (p *Parser) instruction(in *ir.Inst) {
 	if len(p.segments) != 0 {
 		p.useSegments(in)
 	}
-	in.Args = p.popOperands(0)
+	in.Args = p.PopOperands(0)
 }
 
 // tailMarker reads what stands before 'call', the only thing that may precede an opcode.
@@ -186,17 +187,11 @@ func (p *Parser) member(t ir.Type) (_ ir.Type, leaf int64) {
 	for more := true; more; more = p.more() {
 		pos := p.pos
 		i := p.count()
-		p.checkIndex(t, i, pos)
-		leaf += int64(p.types.FirstLeaf(t, int(i)))
-		t = p.types.Elem(t, int(i))
+		p.CheckIndex(t, i, pos)
+		leaf += int64(p.Types.FirstLeaf(t, int(i)))
+		t = p.Types.Elem(t, int(i))
 	}
 	return t, leaf
-}
-
-func (p *Parser) checkIndex(t ir.Type, i int64, pos int) {
-	if !t.IsAggregate() || i < 0 || i >= int64(p.types.Len(t)) {
-		failAt(pos, "%s has no member %d", p.types.String(t), i)
-	}
 }
 
 func (p *Parser) insertValue(in *ir.Inst) {
@@ -205,15 +200,13 @@ func (p *Parser) insertValue(in *ir.Inst) {
 	inserted := p.pushTyped()
 	var member ir.Type
 	if member, in.Imm = p.member(in.Type); member != inserted {
-		failAt(pos, "the member has type %s, not %s", p.types.String(member), p.types.String(inserted))
+		failAt(pos, "the member has type %s, not %s", p.Types.String(member), p.Types.String(inserted))
 	}
 }
 
 func (p *Parser) vectorOperation(in *ir.Inst) {
 	vector := in.Type
-	if vector.Lanes() == 0 {
-		failAt(int(in.Pos), "%s needs a vector, not %s", in.Op, p.types.String(vector))
-	}
+	p.CheckVector(in, vector)
 	p.pushNext()
 	switch in.Op {
 	case ir.ExtractElement:
@@ -222,151 +215,79 @@ func (p *Parser) vectorOperation(in *ir.Inst) {
 		p.pushNext()
 	default:
 		p.expect(',')
-		in.Imm = int64(len(p.f.Masks))
-		in.Type = ir.Vector(vector.Scalar(), p.shuffleMask(vector.Lanes()))
+		pos, before := p.pos, p.MarkConstants()
+		t := p.sizedType()
+		irread.CheckMaskType(t, pos)
+		p.SetMask(in, vector, p.constant(t), before, pos)
 	}
-}
-
-// shuffleMask reads the mask for two vectors of that many lanes, and returns its length.
-func (p *Parser) shuffleMask(sourceLanes int) int {
-	pos, f := p.pos, &p.f
-	t := p.sizedType()
-	if t.Lanes() == 0 || t.Scalar() != ir.I32 {
-		failAt(pos, "a shuffle mask must be a vector of i32")
-	}
-	consts, operands, masks := len(f.Consts), len(f.Operands), len(f.Masks)
-	mask := f.Def(p.constant(t))
-	f.Masks = f.Masks[:masks]
-	for i := range t.Lanes() {
-		lane := mask
-		if mask.Op == ir.Aggregate {
-			lane = f.Def(f.Args(mask)[i])
-		}
-		switch {
-		case lane.Op == ir.Undef || lane.Op == ir.Poison:
-			f.Masks = append(f.Masks, -1)
-		case lane.Op != ir.ConstInt && lane.Op != ir.Zero:
-			failAt(int(lane.Pos), "a shuffle mask must hold plain numbers")
-		case uint64(lane.Imm) >= uint64(2*sourceLanes):
-			failAt(int(lane.Pos), "lane %d is out of range: the operands have %d in all", lane.Imm, 2*sourceLanes)
-		default:
-			f.Masks = append(f.Masks, int32(lane.Imm))
-		}
-	}
-	f.Consts, f.Operands = f.Consts[:consts], f.Operands[:operands]
-	p.checkExpansion(len(f.Masks), pos)
-	return t.Lanes()
 }
 
 // elementPointer reads a getelementptr, and turns its indices into bytes.
 func (p *Parser) elementPointer(in *ir.Inst) {
 	typePos := p.pos
 	t := p.anyType()
-	if in.Type = p.pushNext(); in.Type.Kind() != ir.KindPtr {
-		failAt(int(in.Pos), "getelementptr needs a pointer, not %s", p.types.String(in.Type))
-	}
-	pointerBits := p.types.Bits(ir.Ptr)
+	p.BeginGEP(in, p.pushNext())
 	for first := true; p.more(); first = false {
 		p.accept(tInRange)
 		pos := p.pos
 		indexType := p.sizedType()
-		if indexType.Kind() != ir.KindInt {
-			failAt(pos, "an index must be an integer, not %s", p.types.String(indexType))
-		}
+		p.CheckIndexType(indexType, pos)
 		var stride int64
 		switch {
 		case first:
-			p.checkSized(t, typePos)
-			stride = p.types.Size(t)
+			t, stride = p.StepIntoElement(t, first, typePos)
 		case t.Kind() == ir.KindStruct:
-			i := p.fieldIndex(t, indexType)
-			in.Imm += p.types.Offset(t, i)
-			if t = p.types.Elem(t, i); indexType.Lanes() == 0 {
-				continue
-			}
-		case t.Kind() == ir.KindArray:
-			t = p.types.Elem(t, 0)
-			stride = p.types.Size(t)
-		case t.Lanes() != 0:
-			t = t.Scalar()
-			stride = p.types.StoreSize(t)
+			t = p.field(in, t, indexType)
+			continue
 		default:
-			failAt(pos, "%s has no elements to index", p.types.String(t))
+			t, stride = p.StepIntoElement(t, first, pos)
 		}
 		if p.tok == tInt && indexType.Lanes() == 0 {
-			in.Imm += stride * signExtend(p.num, indexType.IntBits())
+			in.Imm += stride * irread.SignExtend(p.num, indexType.IntBits())
 			p.next()
-			continue
-		}
-		p.push(indexType)
-		p.operands = append(p.operands, p.intConstant(ir.Int(pointerBits), uint64(stride), pos))
-		if in.Type.Lanes() == 0 {
-			in.Type = ir.Vector(ir.Ptr, indexType.Lanes())
+		} else {
+			p.AddIndex(in, p.value(indexType), indexType, stride, pos)
 		}
 	}
-	in.Imm = signExtend(uint64(in.Imm), pointerBits)
+	p.EndGEP(in)
 }
 
-// fieldIndex reads the index of a field of the struct t. An index that is a vector
-// is left to be read again: as an operand with a stride of 0, it gives the result its lanes.
-func (p *Parser) fieldIndex(t, indexType ir.Type) int {
-	start := p.token
+// field reads the index of a field of the struct t, and returns the field's type.
+func (p *Parser) field(in *ir.Inst, t, indexType ir.Type) ir.Type {
+	pos := p.pos
 	if p.tok == tInt && indexType == ir.I32 {
+		i := irread.SignExtend(p.num, 32)
 		p.next()
-		i := signExtend(start.num, 32)
-		p.checkIndex(t, i, start.pos)
-		return int(i)
+		return p.StepIntoField(in, t, i, pos)
 	}
-	const fault = "the index of a field must be a constant i32, the same in every lane"
-	if p.tok == tLocal || indexType.Scalar() != ir.I32 {
-		failAt(p.pos, fault)
-	}
-	index := p.f.Def(p.constant(indexType))
-	var lanes []ir.Value
-	if index.Op == ir.Aggregate {
-		lanes = p.f.Args(index)
-		index = p.f.Def(lanes[0])
-	}
-	uniform := index.Op == ir.ConstInt || index.Op == ir.Zero
-	for _, v := range lanes {
-		uniform = uniform && p.f.Def(v).Op == ir.ConstInt && p.f.Def(v).Imm == index.Imm
-	}
-	if !uniform {
-		failAt(start.pos, fault)
-	}
-	p.checkIndex(t, index.Imm, start.pos)
-	if indexType.Lanes() != 0 {
-		p.token = start
-	}
-	return int(index.Imm)
+	return p.StepByConstant(in, t, p.value(indexType), indexType, pos)
 }
 
 // accessAlignment reads the optional alignment of a load or a store of type t.
 func (p *Parser) accessAlignment(t ir.Type) uint8 {
 	if !p.more() {
-		return log2(p.types.Align(t))
+		return irread.Log2(p.Types.Align(t))
 	}
 	p.expectWord(tAlign, "align")
 	return p.alignment()
 }
 
 func (p *Parser) alloca(in *ir.Inst) {
-	t := p.sizedType()
-	in.Type, in.Imm, in.Align, in.Flags = ir.Ptr, p.types.Size(t), log2(p.types.Align(t)), p.f.BufferFlags(t)
+	p.SetAllocated(in, p.sizedType())
 	for p.more() {
 		switch {
 		case p.accept(tAlign):
 			in.Align = p.alignment()
 		case p.tok == tAddrSpace:
 			p.addressSpace()
-		case len(p.operands) == 0:
+		case len(p.Operands) == 0:
 			p.pushTyped()
 		default:
 			p.expected("'align'")
 		}
 	}
-	if len(p.operands) == 0 {
-		p.operands = append(p.operands, p.intConstant(ir.I32, 1, int(in.Pos)))
+	if len(p.Operands) == 0 {
+		p.Operands = append(p.Operands, p.IntConstant(ir.I32, 1, int(in.Pos)))
 	}
 }
 
@@ -387,8 +308,8 @@ func (p *Parser) phi(in *ir.Inst) {
 		p.incoming = append(p.incoming, from)
 		p.expect(']')
 	}
-	in.Args = p.popOperands(0)
-	p.f.Operands = append(p.f.Operands, p.incoming...)
+	in.Args = p.PopOperands(0)
+	p.F.Operands = append(p.F.Operands, p.incoming...)
 }
 
 func (l *lexer) atLabelType() bool { return l.tok == tType && ir.Type(l.num) == labelType }
@@ -400,7 +321,7 @@ func (p *Parser) successor() {
 	}
 	p.next()
 	to := ir.BlockID(p.blockName())
-	p.f.Succs = append(p.f.Succs, ir.Succ{To: to})
+	p.F.Succs = append(p.F.Succs, ir.Succ{To: to})
 }
 
 func (p *Parser) branch(in *ir.Inst) {
@@ -420,7 +341,7 @@ func (p *Parser) switchCases() {
 	p.successor()
 	for p.expect('['); !p.accept(']'); {
 		v := p.constant(p.sizedType())
-		p.operands = append(p.operands, v)
+		p.Operands = append(p.Operands, v)
 		p.expect(',')
 		p.successor()
 	}

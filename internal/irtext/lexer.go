@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irread"
 )
 
 // token is the piece of text from pos to end.
@@ -267,11 +267,8 @@ func (l *lexer) otherWord(word []byte) {
 	l.tok = tWord
 	switch {
 	case word[0] == 'i' && len(word) > 1 && l.digitsEnd(l.pos+1) == l.end:
-		width, err := strconv.Atoi(string(word[1:]))
-		if err != nil || width < 1 || width > ir.MaxIntBits {
-			failAt(l.pos, "the width of an integer must be from 1 to the limit of %d bits", ir.MaxIntBits)
-		}
-		l.tok, l.num = tType, uint64(ir.Int(width))
+		width, _ := strconv.ParseUint(string(word[1:]), 10, 64) // saturates
+		l.tok, l.num = tType, uint64(irread.IntType(width, l.pos))
 	case (word[0] == 'u' || word[0] == 's') && len(word) > 3 && string(word[1:3]) == "0x" && l.span(l.pos+3, isHex) == l.end:
 		l.tok = tHexInt
 	case len(word) > 2 && string(word[:2]) == "cc" && l.digitsEnd(l.pos+2) == l.end: // as LLVM prints cc 10

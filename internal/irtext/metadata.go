@@ -1,6 +1,9 @@
 package irtext
 
-import "github.com/llc-go/llc-go/internal/ir"
+import (
+	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irread"
+)
 
 // metadataNode is an entry in the index of numbered metadata.
 type metadataNode struct {
@@ -16,7 +19,7 @@ func (r *reader) outlineNode() {
 	r.accept(tDistinct)
 	pos, first := r.pos, len(r.s.weights)
 	r.s.weights = r.skipNode(r.s.weights)
-	r.s.nodes = append(r.s.nodes, metadataNode{pos: ir.Pos(pos), weights: span(first, len(r.s.weights))})
+	r.s.nodes = append(r.s.nodes, metadataNode{pos: ir.Pos(pos), weights: irread.Span(first, len(r.s.weights))})
 }
 
 func (r *reader) outlineNamedMetadata() {
@@ -91,11 +94,8 @@ func (p *Parser) attachment() []uint32 {
 }
 
 // globalAttachment reads an attachment of a function or a variable.
-func (p *Parser) globalAttachment() {
-	switch string(p.text) {
-	case "absolute_symbol", "exclude", "kcfi_type", "pcsections":
-		refuse(p.pos, p.spelling(p.pos))
-	}
+func (p *Parser) globalAttachment(g *ir.Global) {
+	irread.Attach(g, string(p.text), p.pos)
 	p.attachment()
 }
 
@@ -139,7 +139,6 @@ func (r *reader) readModuleFlags(pos int) {
 
 // moduleFlag reads !{i32 behaviour, !"name", value}.
 func (r *reader) moduleFlag(pos int) {
-	const kernelModel, mediumModel, largeModel = 2, 3, 4
 	l := lexer{src: r.src}
 	l.seek(pos)
 	for _, k := range []kind{'!', '{', tType, tInt, ',', '!'} {
@@ -150,28 +149,5 @@ func (r *reader) moduleFlag(pos int) {
 	name := string(l.stringValue())
 	l.expect(',')
 	l.next() // a type, or the '!' before a string
-	switch name {
-	case "target-abi":
-		r.s.Module.ABI = string(l.stringValue())
-	case "PIE Level":
-		r.s.Module.PIE = l.count() != 0
-	case "stack-protector-guard", "stack-protector-guard-reg", "stack-protector-guard-offset", "stack-protector-guard-symbol":
-		refuse(pos, `the module flag "`+name+`"`)
-	case "Code Model":
-		if model := l.count(); model == kernelModel || model == largeModel {
-			refuse(pos, "the kernel or large code model")
-		} else if model == mediumModel {
-			r.s.Module.CodeModel = "medium"
-		}
-	case "cf-protection-branch":
-		if l.count() != 0 {
-			r.s.Module.TracksBranches = ir.Pos(pos)
-		}
-	case "cf-protection-return":
-		r.s.Module.ShadowsReturns = l.count() != 0
-	case "branch-target-enforcement", "sign-return-address", "kcfi", "override-stack-alignment":
-		if l.count() != 0 {
-			refuse(pos, `the module flag "`+name+`"`)
-		}
-	}
+	irread.SetModuleFlag(r.s.Module, name, pos, l.count, func() string { return string(l.stringValue()) })
 }

@@ -2,9 +2,9 @@ package irtext
 
 import (
 	"bytes"
-	"strings"
 
 	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irread"
 )
 
 // outline enters every name of the top level, and reads what does not depend on types.
@@ -175,19 +175,10 @@ func (r *reader) comdatDefinition() {
 	r.addName(&r.s.comdatNames)
 	r.expect('=')
 	r.expectWord(tComdat, "comdat")
-	switch selection := string(r.raw()); selection {
-	case "any":
-		r.next()
-	case "nodeduplicate", "noduplicates":
-		if r.next(); r.s.Module.Undeduplicated == nil {
-			r.s.Module.Undeduplicated = map[string]bool{}
-		}
-		r.s.Module.Undeduplicated[name] = true
-	case "exactmatch", "largest", "samesize": // ELF cannot say these
-		refuse(r.pos, "comdat "+selection)
-	default:
+	if !irread.AddComdat(r.s.Module, name, string(r.raw()), r.pos) {
 		r.expected("'any'")
 	}
+	r.next()
 }
 
 func (r *reader) moduleProperty() {
@@ -197,9 +188,7 @@ func (r *reader) moduleProperty() {
 		r.s.Module.SourceFile = string(r.stringValue())
 	case r.accept(tModule):
 		r.expectWord(tAsm, "asm")
-		if text := r.asmText(); len(r.s.Module.Asm) > 0 || strings.TrimSpace(text.Text) != "" {
-			r.s.Module.Asm = append(r.s.Module.Asm, text)
-		}
+		irread.AddModuleAsm(r.s.Module, r.asmText())
 	default:
 		r.next()
 		property := r.tok

@@ -3,15 +3,15 @@
 // Read goes over the top level twice. The outline finds every name and skips what
 // is in brackets, so the order of definitions does not matter; then types, globals
 // and signatures are parsed. Bodies are left to Parsers, which only read the
-// Source and so may run side by side. The checks that do not depend on the syntax
-// are in package irverify.
+// Source and so may run side by side. What does not depend on the syntax is in
+// packages irread and irverify.
 package irtext
 
 import (
 	"bytes"
-	"math"
 
 	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irread"
 )
 
 // Source is a module whose bodies are still text.
@@ -23,11 +23,11 @@ type Source struct {
 
 	// The ids of each table index the slice beside it; those of globalNames are GlobalIDs.
 	globalNames symbols
-	intrinsics  []*intrinsic // nil for an ordinary global
+	intrinsics  []*irread.Intrinsic // nil for an ordinary global
 	typeNames   symbols
 	namedTypes  []namedType
 	groupNames  symbols
-	groups      []funcAttrs
+	groups      []irread.FuncAttrs
 	nodeNames   symbols
 	nodes       []metadataNode
 	comdatNames symbols
@@ -57,7 +57,7 @@ type paramText struct {
 // the module's triple, and returns that call's error as it is. Other errors are
 // *ir.Error. The result refers to src, which must not change.
 func Read(src []byte, layout func(triple string) (ir.Layout, error)) (_ *Source, err error) {
-	defer catch(&err)
+	defer irread.Catch(&err)
 	checkFormat(src)
 	s := &Source{Module: &ir.Module{Types: &ir.Types{}}, src: src}
 	for _, names := range []*symbols{&s.globalNames, &s.typeNames, &s.groupNames, &s.nodeNames, &s.comdatNames} {
@@ -74,12 +74,9 @@ func Read(src []byte, layout func(triple string) (ir.Layout, error)) (_ *Source,
 
 // checkFormat names the kinds of file that are given in place of text.
 func checkFormat(src []byte) {
-	if len(src) > math.MaxInt32 {
-		failAt(0, "the input is past the limit of 2 GiB")
-	}
+	irread.CheckFileSize(src)
 	for _, format := range []struct{ magic, message string }{
 		{"BC\xC0\xDE", "bitcode is not supported; llvm-dis turns it into text"},
-		{"\xDE\xC0\x17\x0B", "bitcode is not supported; llvm-dis turns it into text"},
 		{"\x7FELF", "this is an ELF file, not LLVM IR"},
 		{"\xFF\xFE", "this file is in UTF-16; save it as UTF-8"},
 		{"\xFE\xFF", "this file is in UTF-16; save it as UTF-8"},
@@ -96,8 +93,7 @@ type reader struct {
 	extents     []extent // of each global
 	moduleFlags []int    // the place of the list in each !llvm.module.flags
 	marks       markFinder
-	data        dataWriter
-	leafPos     int // of the scalar or vector that is being laid out
+	data        irread.DataWriter
 }
 
 // extent is the text of a definition: its first token, and the first that is not part of it.
@@ -124,8 +120,7 @@ func (r *reader) definitions() {
 		}
 		r.expectEnd(e.end)
 	}
-	r.checkAliases()
-	r.markIFuncs()
+	irread.FinishAliases(r.s.Module, func(g *ir.Global) string { return r.spelling(int(g.Pos)) })
 	for _, pos := range r.moduleFlags {
 		r.readModuleFlags(pos)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/llc-go/llc-go/internal/cond"
 	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irread"
 )
 
 // kind is the kind of a token. Punctuation stands for itself.
@@ -245,27 +246,16 @@ func addGlobalWords() {
 }
 
 func addAttributeWords() {
-	addClass(tParamAttr, []spelled[ir.ParamFlags]{
-		{ir.ZeroExt, "zeroext"}, {ir.SignExt, "signext"}, {ir.ByVal, "byval"}, {ir.SRet, "sret"},
-		{ir.InReg, "inreg"}, {ir.Returned, "returned"}, {ir.Nest, "nest"},
-	})
-	addClass(tFuncAttr, []spelled[ir.FuncAttrs]{
-		{ir.Naked, "naked"}, {ir.NoReturn, "noreturn"}, {ir.ReturnsTwice, "returns_twice"}, {ir.Cold, "cold"}, {ir.OptSize, "optsize"},
-		{ir.MinSize, "minsize"}, {ir.OptNone, "optnone"}, {ir.NoRedZone, "noredzone"},
-		{ir.NoUnwind, "nounwind"}, {ir.UnwindTable, "uwtable"}, {ir.NoCFCheck, "nocf_check"},
-		{ir.ProtectBuffers, "ssp"}, {ir.ProtectStrongly, "sspstrong"}, {ir.ProtectAlways, "sspreq"},
-	})
-	addKeywords(tIdleAttr, 0, `noundef nonnull dereferenceable dereferenceable_or_null captures nocapture noalias
-		readonly readnone writeonly writable initializes range nofpclass immarg byref noext allocalign
-		allocptr dead_on_return dead_on_unwind nofree allockind allocsize alwaysinline argmemonly builtin convergent
-		coro_elide_safe coro_only_destroy_when_complete denormal_fpenv disable_sanitizer_instrumentation hot
-		inaccessiblememonly inaccessiblemem_or_argmemonly inlinehint jumptable memory mustprogress nobuiltin
-		nocallback nocreateundeforpoison nodivergencesource noduplicate noinline nomerge nonlazybind
-		nooutline noprofile norecurse nosanitize_bounds nosanitize_coverage nosync null_pointer_is_valid
-		optdebug optforfuzzing sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory
-		sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type
-		skipprofile speculatable strictfp vscale_range willreturn`)
-	addKeywords(tRefusedAttr, 0, `inalloca preallocated swiftself swifterror swiftasync
-		safestack shadowcallstack speculative_load_hardening fn_ret_thunk_extern noimplicitfloat presplitcoroutine
-		hybrid_patchable sanitize_memtag`)
+	for _, row := range irread.Attributes {
+		switch a := row.Value; {
+		case a.Param != 0:
+			addKeywords(tParamAttr, a.Param, row.Names)
+		case a.Func != 0:
+			addKeywords(tFuncAttr, a.Func, row.Names)
+		case a.Refused:
+			addKeywords(tRefusedAttr, 0, row.Names)
+		default:
+			addKeywords(tIdleAttr, 0, row.Names)
+		}
+	}
 }

@@ -1,13 +1,9 @@
 package irtext
 
 import (
-	"math/bits"
-
 	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irread"
 )
-
-// maxNesting bounds the recursion over types and constants.
-const maxNesting = 256
 
 // namedType is the definition %name = type .... Read resolves them all.
 type namedType struct {
@@ -17,8 +13,8 @@ type namedType struct {
 }
 
 func (p *Parser) enter() {
-	if p.depth++; p.depth > maxNesting {
-		failAt(p.pos, "this is nested past the limit of %d levels", maxNesting)
+	if p.depth++; p.depth > irread.MaxNesting {
+		failAt(p.pos, "this is nested past the limit of %d levels", irread.MaxNesting)
 	}
 }
 
@@ -43,20 +39,9 @@ func (p *Parser) sizedType() ir.Type {
 	pos := p.pos
 	t := p.anyType()
 	if k := t.Kind(); k != ir.KindInt && k != ir.KindPtr {
-		p.checkSized(t, pos)
+		p.CheckSized(t, pos)
 	}
 	return t
-}
-
-func (p *Parser) checkSized(t ir.Type, pos int) {
-	switch {
-	case t.Kind() == ir.KindToken:
-		refuse(pos, "a value of type token")
-	case !p.types.Sized(t):
-		failAt(pos, "expected a type with a size, found %s", p.types.String(t))
-	case p.types.Size(t) > ir.MaxSize:
-		failAt(pos, "this type is past the limit of 2^%d bytes", bits.Len64(ir.MaxSize)-1)
-	}
 }
 
 // typeSuffixes reads what makes t a typed pointer or the result of a function type.
@@ -87,10 +72,10 @@ func (p *Parser) functionType(result ir.Type) ir.Type {
 		}
 	}
 	p.expect(')')
-	t := p.types.Func(p.typeStack[mark:], variadic)
+	t := p.Types.Func(p.typeStack[mark:], variadic)
 	p.typeStack = p.typeStack[:mark]
 	p.leave()
-	return p.checkDepth(t, pos)
+	return p.CheckDepth(t, pos)
 }
 
 // listContinues reports whether another item follows, and moves past the comma before it.
@@ -99,13 +84,6 @@ func (l *lexer) listContinues(first bool, closing kind) bool {
 		return l.tok != closing
 	}
 	return l.accept(',')
-}
-
-func (p *Parser) checkDepth(t ir.Type, pos int) ir.Type {
-	if p.types.Depth(t) > ir.MaxTypeDepth {
-		failAt(pos, "this type is nested past the limit of %d levels", ir.MaxTypeDepth)
-	}
-	return t
 }
 
 func (p *Parser) compoundType() ir.Type {
@@ -129,7 +107,7 @@ func (p *Parser) compoundType() ir.Type {
 		p.next()
 		n := p.count()
 		p.expectWord(tX, "x")
-		t = p.checkDepth(p.types.Array(p.elementType(), n), pos)
+		t = p.CheckDepth(p.Types.Array(p.elementType(), n), pos)
 		p.expect(']')
 	case '{':
 		t = p.structType(false)
@@ -166,9 +144,7 @@ func (p *Parser) skipTypedPointer() bool {
 func (p *Parser) elementType() ir.Type {
 	pos := p.pos
 	t := p.anyType()
-	if !t.IsAggregate() && !p.types.Sized(t) {
-		failAt(pos, "an aggregate cannot hold %s", p.types.String(t))
-	}
+	p.CheckElement(t, pos)
 	return t
 }
 
@@ -179,9 +155,9 @@ func (p *Parser) structType(packed bool) ir.Type {
 		p.typeStack = append(p.typeStack, t)
 	}
 	p.expect('}')
-	t := p.types.Struct(p.typeStack[mark:], packed)
+	t := p.Types.Struct(p.typeStack[mark:], packed)
 	p.typeStack = p.typeStack[:mark]
-	return p.checkDepth(t, pos)
+	return p.CheckDepth(t, pos)
 }
 
 func (p *Parser) vectorType() ir.Type {
@@ -190,16 +166,10 @@ func (p *Parser) vectorType() ir.Type {
 		refuse(pos, "a scalable vector")
 	}
 	lanes := p.count()
-	if lanes < 1 || lanes > ir.MaxLanes {
-		failAt(pos, "the length of a vector must be from 1 to the limit of %d lanes", ir.MaxLanes)
-	}
+	irread.CheckLanes(lanes, pos)
 	p.expectWord(tX, "x")
 	pos = p.pos
-	lane := p.anyType()
-	if lane.IsAggregate() || lane.Lanes() != 0 || !p.types.Sized(lane) {
-		failAt(pos, "a vector cannot hold %s", p.types.String(lane))
-	}
-	return ir.Vector(lane, int(lanes))
+	return p.VectorType(p.anyType(), int(lanes), pos)
 }
 
 // resolveType returns a named type that is mentioned at pos, parsing its definition the first time.
@@ -213,11 +183,11 @@ func (p *Parser) resolveType(id int32, pos int) ir.Type {
 	}
 	def.begun = true
 	resume := p.token
-	if p.definingTypes++; p.definingTypes > maxNesting {
-		failAt(pos, "this type is nested past the limit of %d levels", maxNesting)
+	if p.definingTypes++; p.definingTypes > irread.MaxNesting {
+		failAt(pos, "this type is nested past the limit of %d levels", irread.MaxNesting)
 	}
 	if p.seek(def.start); p.accept(tOpaque) {
-		def.typ = p.types.Opaque()
+		def.typ = p.Types.Opaque()
 	} else {
 		def.typ = p.anyType()
 	}
@@ -229,16 +199,6 @@ func (p *Parser) resolveType(id int32, pos int) ir.Type {
 
 // alignment reads a number of bytes and returns its logarithm.
 func (l *lexer) alignment() uint8 {
-	const maxLog = 32
 	pos := l.pos
-	n := uint64(l.count())
-	if n > 1<<maxLog {
-		failAt(pos, "this alignment is past the limit of 2^%d", maxLog)
-	}
-	if bits.OnesCount64(n) != 1 {
-		failAt(pos, "alignment %d is not a power of two", n)
-	}
-	return log2(int64(n))
+	return irread.Alignment(uint64(l.count()), pos)
 }
-
-func log2(n int64) uint8 { return uint8(bits.TrailingZeros64(uint64(n))) }

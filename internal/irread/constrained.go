@@ -1,4 +1,4 @@
-package irtext
+package irread
 
 import (
 	"slices"
@@ -11,21 +11,21 @@ import (
 // constrainedOps are the instructions that have a constrained intrinsic.
 var constrainedOps = []ir.Op{ir.FAdd, ir.FSub, ir.FMul, ir.FDiv, ir.FRem, ir.FPTrunc, ir.FPExt, ir.FPToUI, ir.FPToSI, ir.UIToFP, ir.SIToFP, ir.FCmp}
 
-const constrainedFunctions = `fma fmuladd sqrt pow powi ldexp sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 log log10 log2
+const constrainedFunctions = `fma fmuladd sqrt pow powi ldexp sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 log log10 Log2
 	rint nearbyint lrint llrint maxnum minnum maximum minimum ceil floor round roundeven lround llround trunc`
 
 // constrainedIntrinsic returns the intrinsic whose name, without types, is llvm.experimental.constrained. and then name; or nil.
-func constrainedIntrinsic(name string) *intrinsic {
+func constrainedIntrinsic(name string) *Intrinsic {
 	for _, op := range constrainedOps {
 		if name == op.String() {
-			return &intrinsic{args: constrainedArgs, op: op}
+			return &Intrinsic{args: constrainedArgs, op: op}
 		}
 	}
 	switch {
 	case name == "fcmps":
-		return &intrinsic{args: signallingArgs, op: ir.FCmp}
+		return &Intrinsic{args: signallingArgs, op: ir.FCmp}
 	case slices.Contains(strings.Fields(constrainedFunctions), name):
-		return &intrinsic{id: intrinsicsByName[intrinsicPrefix+name].id, args: constrainedArgs}
+		return &Intrinsic{id: intrinsicsByName[IntrinsicPrefix+name].id, args: constrainedArgs}
 	}
 	return nil
 }
@@ -36,14 +36,11 @@ var roundingNames = []string{"round.towardzero", "round.tonearest", "round.upwar
 // assumptionNames only say what an optimiser may assume. The code does the same for all of them.
 var assumptionNames = []string{"round.dynamic", "fpexcept.ignore", "fpexcept.maytrap", "fpexcept.strict"}
 
-// floatOption reads the metadata string that is an argument of a constrained intrinsic, or of llvm.fptrunc.round.
-func (p *Parser) floatOption(in *ir.Inst, known *intrinsic) {
-	p.expect('!')
-	pos := p.pos
-	text := string(p.stringValue())
+// FloatOption applies the metadata string that is an argument of a constrained intrinsic, or of llvm.fptrunc.round.
+func (b *Builder) FloatOption(in *ir.Inst, known *Intrinsic, text string, pos int) {
 	switch mode := slices.Index(roundingNames, text); {
 	case known.args == roundingArgs && mode >= 0:
-		p.operands = append(p.operands, p.intConstant(ir.I32, uint64(mode), pos))
+		b.Operands = append(b.Operands, b.IntConstant(ir.I32, uint64(mode), pos))
 		return
 	case known.args != roundingArgs && (mode >= 0 || slices.Contains(assumptionNames, text)):
 		return
@@ -54,11 +51,11 @@ func (p *Parser) floatOption(in *ir.Inst, known *intrinsic) {
 			return
 		}
 	}
-	failAt(pos, "%s is not a valid argument of this intrinsic", p.spelling(pos))
+	FailAt(pos, "%.200q is not a valid argument of this intrinsic", text)
 }
 
 // constrain makes a constrained intrinsic the operation that it stands for. The verifier checks its types.
-func (p *Parser) constrain(in *ir.Inst, known *intrinsic) {
+func (b *Builder) constrain(in *ir.Inst, known *Intrinsic, argTypes []ir.Type) {
 	if in.Flags |= ir.Strict; known.args == signallingArgs {
 		in.Flags |= ir.Signalling
 	}
@@ -66,17 +63,17 @@ func (p *Parser) constrain(in *ir.Inst, known *intrinsic) {
 		return
 	}
 	in.Op = known.op
-	valid := len(p.operands) == 1
+	valid := len(b.Operands) == 1
 	if isBinary := in.Op <= ir.FRem || in.Op == ir.FCmp; isBinary {
-		valid = len(p.operands) == 2 && p.f.Def(p.operands[0]).Type == p.f.Def(p.operands[1]).Type
+		valid = len(b.Operands) == 2 && argTypes[0] == argTypes[1]
 	}
 	switch {
 	case valid && in.Op == ir.FCmp:
-		valid = in.Imm != 0 && in.Type == ir.Vector(ir.I1, p.f.Def(p.operands[0]).Type.Lanes())
+		valid = in.Imm != 0 && in.Type == ir.Vector(ir.I1, argTypes[0].Lanes())
 	case valid && in.Op <= ir.FRem:
-		valid = in.Type == p.f.Def(p.operands[0]).Type
+		valid = in.Type == argTypes[0]
 	}
 	if !valid {
-		failAt(int(in.Pos), "the arguments and the result are not those of a constrained %s", in.Op)
+		FailAt(int(in.Pos), "the arguments and the result are not those of a constrained %s", in.Op)
 	}
 }

@@ -1,4 +1,4 @@
-package irtext
+package irread
 
 import (
 	"math"
@@ -33,11 +33,11 @@ func signed(bits *big.Int, width int) *big.Int {
 	if bits.Bit(width-1) == 0 {
 		return bits
 	}
-	return new(big.Int).Sub(bits, powerOfTwo(width))
+	return new(big.Int).Sub(bits, PowerOfTwo(width))
 }
 
 func cannotEvaluate(c *ir.Inst) {
-	failAt(int(c.Pos), "this %s is not supported in an initialiser: it must come to a number, or to an address or a distance plus a number", c.Op)
+	FailAt(int(c.Pos), "this %s is not supported in an initialiser: it must come to a number, or to an address or a distance plus a number", c.Op)
 }
 
 // evaluator works out the constants of initialisers, whose types are already checked.
@@ -49,7 +49,7 @@ func (e evaluator) evaluate(c *ir.Inst) []scalar {
 		cannotEvaluate(c)
 	}
 	if e.Types.Bits(c.Type) > maxEvaluatedBits {
-		failAt(int(c.Pos), "a vector in an initialiser is past the limit of %d bits", maxEvaluatedBits)
+		FailAt(int(c.Pos), "a vector in an initialiser is past the limit of %d bits", maxEvaluatedBits)
 	}
 	args := make([][]scalar, c.Args.Len)
 	for i, v := range e.Args(c) {
@@ -235,7 +235,7 @@ func (e evaluator) floatOperation(c *ir.Inst, xBits, yBits *big.Int) scalar {
 	from, to := e.operandType(c, 0), c.Type.Scalar()
 	for _, t := range []ir.Type{from, to} {
 		if t.IsFloat() && t != ir.Float && t != ir.Double {
-			refuse(int(c.Pos), c.Op.String()+" of "+e.Types.String(t)+" in an initialiser")
+			Refuse(int(c.Pos), c.Op.String()+" of "+e.Types.String(t)+" in an initialiser")
 		}
 	}
 	x, y := math.Float64frombits(xBits.Uint64()), math.Float64frombits(yBits.Uint64())
@@ -254,7 +254,7 @@ func (e evaluator) floatOperation(c *ir.Inst, xBits, yBits *big.Int) scalar {
 	case ir.FRem:
 		x = math.Mod(x, y)
 	case ir.FNeg:
-		return number(new(big.Int).Xor(xBits, powerOfTwo(e.Types.Bits(to)-1)))
+		return number(new(big.Int).Xor(xBits, PowerOfTwo(e.Types.Bits(to)-1)))
 	case ir.FCmp:
 		return truth(cond.Float(c.Imm)&floatOrder(x, y) != 0)
 	case ir.FPToSI, ir.FPToUI:
