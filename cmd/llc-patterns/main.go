@@ -1,4 +1,4 @@
-// Command llc-patterns checks, lists and measures rules. docs/user-rules.md describes it.
+// Command llc-patterns checks, lists, measures and proves rules. docs/user-rules.md describes it.
 package main
 
 import (
@@ -24,13 +24,14 @@ var subcommands = []subcommand{
 	{"check", "FILE.rules...", "check rule files as llc-go -patterns does", check},
 	{"list", "[FILE.rules...]", "list the built-in rules, and those of the files", list},
 	{"coverage", "FILE.ll...", "name the rules that compiling the files never applies", coverage},
+	{"prove", "[FILE.rules...]", "prove the built-in rules with Z3, or else those of the files", proveRules},
 }
 
 func main() {
 	err := run(os.Stdout, os.Args[1:])
 	if fault, ok := errors.AsType[*llc.Error](err); ok {
 		fmt.Fprintln(os.Stderr, fault)
-	} else if err != nil {
+	} else if err != nil && !errors.Is(err, errReported) {
 		fmt.Fprintln(os.Stderr, "llc-patterns: error:", err)
 	}
 	if err != nil {

@@ -3,10 +3,8 @@ package prove
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/llc-go/llc-go/dag"
-	"github.com/llc-go/llc-go/internal/cond"
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/table"
 )
@@ -14,20 +12,29 @@ import (
 // claim says that a rule is right at one typing.
 type claim struct {
 	formula
-	table *table.Table
-	steps []table.Step
-	types typing
+	table      *table.Table
+	stage      table.Stage
+	steps      []table.Step
+	types      typing
+	hasVectors bool // then no variable is poison
 
 	pattern, result side
 	side            *side // the one that is being stated
 	matched         scope
-	parts           []value    // of the pattern, by step
-	choices         []variable // what the pattern leaves unspecified
-	frozen          map[[2]term]value
+	parts           []value // of the pattern, by step
+	assumptions     []term
+	faults          []fault
 
-	faults       []fault
-	isBroken     term // the pattern is defined, and one of the faults holds
-	isMeaningful term // the pattern is defined, and not poison
+	choices       []choice
+	constants     []term  // the variables that stand for the pattern's constants
+	operands      []value // its other operands, and their lanes
+	laneVariables map[term]bool
+	frozen        map[[2]term]value
+	floats        map[term]term // by their bits
+
+	// What was stated, for the evaluator to confirm.
+	operations []operation
+	calls      []call
 }
 
 // side is what the pattern or the result does.
@@ -47,7 +54,6 @@ type fault struct {
 type scope struct {
 	values  [table.MaxSlots]value
 	numbers [table.MaxSlots]term // of the constants, in 64 bits
-	owner   string               // tells the variables of one scope from those of another
 }
 
 // inexpressible is the panic with which stating a claim gives up.
@@ -56,9 +62,17 @@ type inexpressible string
 func giveUp(format string, args ...any) { panic(inexpressible(fmt.Sprintf(format, args...))) }
 
 func newClaim(t *table.Table) *claim {
-	c := &claim{formula: newFormula(), table: t, frozen: map[[2]term]value{}}
+	c := &claim{formula: newFormula(), table: t, laneVariables: map[term]bool{}, frozen: map[[2]term]value{}, floats: map[term]term{}}
 	c.side = &c.pattern
 	return c
+}
+
+func (c *claim) assume(terms ...term) { c.assumptions = append(c.assumptions, terms...) }
+
+func (c *claim) fault(when term, message string) {
+	if when != no {
+		c.faults = append(c.faults, fault{when, message})
+	}
 }
 
 // state returns the claim of a variant, or else why it has none.
@@ -73,9 +87,14 @@ func state(t *table.Table, v *table.Variant, types typing) (c *claim, reason str
 		}
 	}()
 	c = newClaim(t)
-	c.steps, c.types = table.In(t.Steps, v.Steps), types
-	c.parts = make([]value, len(c.steps))
-	c.pattern.value, _ = c.match(0)
+	c.stage, c.steps, c.types = t.Rules[v.Rule].Stage, table.In(t.Steps, v.Steps), types
+	c.parts, c.hasVectors = make([]value, len(c.steps)), slices.ContainsFunc(types[:], dag.Type.IsVector)
+	c.constrain()
+	if c.stage == table.Intrinsic {
+		c.pattern.value = c.intrinsic(&t.Rules[v.Rule])
+	} else {
+		c.pattern.value, _ = c.match(0)
+	}
 	for i := range t.Features {
 		if v.Needs.With>>i&1 != 0 {
 			c.assume(c.feature(int64(i)))
@@ -83,9 +102,9 @@ func state(t *table.Table, v *table.Variant, types typing) (c *claim, reason str
 			c.assume(c.not(c.feature(int64(i))))
 		}
 	}
-	c.assumeGuard(&c.matched, v.Guard)
+	c.assume(c.meets(&c.matched, v.Guard))
 	c.side = &c.result
-	c.result.value = c.build(&c.matched, v.Result)
+	c.result.value = c.as(c.pattern.value.typ, c.build(&c.matched, v.Result, c.stage != table.Select))
 	c.compare()
 	return c, ""
 }
@@ -94,45 +113,67 @@ func state(t *table.Table, v *table.Variant, types typing) (c *claim, reason str
 func (c *claim) match(i int) (v value, next int) {
 	step := &c.steps[i]
 	t, next := c.types[step.Slot], i+1
-	switch step.Test {
-	case table.Same:
+	switch {
+	case step.Test == table.Same:
 		c.parts[i] = c.matched.values[step.Value]
 		return c.parts[i], next
-	case table.Equals:
-		v = defined(t, literal(widthOf(t), step.Value))
-	case table.HasOp:
+	case step.Test == table.Equals, step.Test == table.IsConst:
+		v = c.constant(step, t)
+	case step.Test == table.HasOp && step.Op > dag.Slot:
 		var args []value
 		for next < len(c.steps) && c.steps[next].From == step.Slot {
 			var arg value
 			arg, next = c.match(next)
 			args = append(args, arg)
 		}
-		if step.Op >= dag.Shl && step.Op <= dag.Sra && args[1].isConst {
-			c.assume(c.apply("bvult", args[1].bits, literal(t.Bits(), t.Bits()))) // Graph.Make folds the others
+		if len(args) != len(step.Op.Info().Signature)-1 {
+			giveUp("it leaves out the operands of %s", step.Op)
+		} else if step.Op >= dag.Shl && step.Op <= dag.Sra && args[1].isConst { // Graph.Make folds the others
+			c.assume(c.below(c.resize(unsigned, args[1].asLanes()[0].bits, 64), c.widthOf(t.Lane())))
 		}
-		if step.Op > dag.Slot {
-			chosen := len(c.choices)
-			if v = c.node(step.Op, step.Promises, t, args); step.Op == dag.Freeze && i > 0 && step.Checks&table.CheckOnce == 0 {
-				c.choices = c.choices[:chosen] // its other users must see the same value
-			}
-			break
+		chosen := len(c.choices)
+		if v = c.node(step.Op, step.Promises, t, args); step.Op == dag.Freeze && i > 0 && step.Checks&table.CheckOnce == 0 {
+			c.choices = c.choices[:chosen] // its other users must see the same value
 		}
-		fallthrough
 	default:
-		v = defined(t, c.free(widthOf(t), "value", step.Slot))
-		if step.Test == table.Any {
-			v.poison = c.freeTruth("poison", step.Slot)
-		}
-	}
-	if step.Test == table.IsConst || step.Test == table.Equals {
-		c.matched.numbers[step.Slot], v.isConst = c.resize(signed, v.bits, widthOf(t), 64), true
+		v = c.leaf(t, step.Test == table.Any)
 	}
 	c.matched.values[step.Slot], c.parts[i] = v, v
 	return v, next
 }
 
-// build returns the value of a result or of a meaning.
-func (c *claim) build(s *scope, id table.TermID) value {
+func (c *claim) constant(step *table.Step, t dag.Type) value {
+	number := word(step.Value)
+	if step.Test == table.IsConst {
+		k := defined(t.Lane(), c.fresh(sizeOf(t.Lane())))
+		c.assume(c.equal(k.bits, c.exact(signed, k)))
+		c.constants, number = append(c.constants, k.bits), c.resize(signed, k.bits, 64)
+	}
+	v := c.splat(t, number)
+	// A literal is as it was written, which an open type may be too narrow for.
+	v.isConst = step.Test == table.IsConst || !isOpen(t)
+	c.matched.numbers[step.Slot] = c.asWord(signed, v.asLanes()[0])
+	return v
+}
+
+func (c *claim) leaf(t dag.Type, mayBePoison bool) value {
+	if t.IsVector() {
+		return c.vectorOf(t, func(int) value {
+			lane := c.leaf(t.Lane(), false)
+			c.laneVariables[lane.bits] = true
+			return lane
+		})
+	}
+	v := defined(t, c.fresh(sizeOf(t)))
+	if mayBePoison && !c.hasVectors {
+		v.poison = c.fresh(0)
+	}
+	c.operands = append(c.operands, v)
+	return v
+}
+
+// build returns the value of a result or of a meaning. asNode says that an instruction there becomes a node.
+func (c *claim) build(s *scope, id table.TermID, asNode bool) value {
 	t := &c.table.Terms[id]
 	first, typ := table.TermID(t.Args.Start), t.Type
 	if typ == 0 {
@@ -140,50 +181,60 @@ func (c *claim) build(s *scope, id table.TermID) value {
 	}
 	switch t.Kind {
 	case table.Variable:
-		return s.values[t.Slot]
+		return c.as(typ, s.values[t.Slot])
 	case table.Constant:
-		return defined(typ, c.resize(signed, c.evaluate(s, first), 64, widthOf(typ)))
+		return c.splat(typ, c.evaluate(s, first))
+	case table.Lanes:
+		return c.vectorOf(typ, func(i int) value {
+			s.numbers[table.ScratchSlot] = word(i)
+			return c.splat(typ.Lane(), c.evaluate(s, first))
+		})
 	case table.Machine:
-		return c.instruction(s, id)
+		s.values[t.Slot] = c.as(typ, c.instruction(s, t, asNode))
+		return s.values[t.Slot]
 	}
 	args := make([]value, t.Args.Len)
 	for i := range args {
 		before := len(c.side.undefined)
-		args[i] = c.build(s, first+table.TermID(i))
+		args[i] = c.build(s, first+table.TermID(i), true)
 		if s != &c.matched && dag.Op(t.Code) == dag.Select && i > 0 {
 			// A DAG computes both arms, but a meaning only tells cases apart.
-			taken := c.apply([]string{1: "distinct", 2: "="}[i], args[0].bits, literal(32, 0))
-			c.side.undefined = append(c.side.undefined[:before], c.and(taken, c.or(c.side.undefined[before:]...)))
+			isTaken := c.equal(c.isTrue(args[0].bits), truth(i == 1))
+			c.side.undefined = append(c.side.undefined[:before], c.and(isTaken, c.or(c.side.undefined[before:]...)))
 		}
 	}
 	s.values[t.Slot] = c.node(dag.Op(t.Code), t.Promises, typ, args)
 	return s.values[t.Slot]
 }
 
-// instruction returns what its record means. A rule declines unless each operand fits, so that is assumed.
-func (c *claim) instruction(s *scope, id table.TermID) value {
-	t := &c.table.Terms[id]
+// instruction returns what its record means.
+func (c *claim) instruction(s *scope, t *table.Term, asNode bool) value {
 	record, arg := c.table.Inst(mir.Opcode(t.Code)), table.TermID(t.Args.Start)
-	operands, inner := table.In(c.table.Operands, record.Operands), &scope{owner: fmt.Sprint("_in", id)}
+	operands, inner, fits := table.In(c.table.Operands, record.Operands), &scope{}, yes
 	for i, o := range operands {
 		kind := &c.table.Kinds[o.Kind]
 		if i < int(record.NumOutputs) || o.Term != 0 || kind.Sort == table.Label {
 			continue
 		}
 		// A register holds one value, even where the DAG has poison.
-		v := c.freeze(c.build(s, arg))
-		inner.values[i], inner.numbers[i] = v, c.resize(signed, v.bits, widthOf(v.typ), 64)
+		v := c.freeze(c.build(s, arg, asNode))
+		inner.values[i], inner.numbers[i] = v, c.asWord(signed, v.asLanes()[0])
 		if only := c.table.Terms[arg].Only; only != 0 {
 			kind = &c.table.Kinds[only]
 		}
 		if arg++; kind.Sort == table.Imm {
-			c.assumeGuard(&scope{numbers: [table.MaxSlots]term{inner.numbers[i]}}, kind.Guard)
+			fits = c.and(fits, c.meets(&scope{numbers: [table.MaxSlots]term{inner.numbers[i]}}, kind.Guard))
 		}
 	}
-	c.assumeGuard(inner, record.Where)
+	// A selection rule declines unless each operand fits. Once a node is made, it is too late for that.
+	if fits = c.and(fits, c.meets(inner, record.Where)); asNode {
+		c.fault(c.not(fits), "an operand is outside the limits of "+record.Name)
+	} else {
+		c.assume(fits)
+	}
 	for i, o := range operands {
 		if i >= int(record.NumOutputs) && o.Term != 0 {
-			inner.values[i] = c.freeze(c.build(inner, o.Term))
+			inner.values[i] = c.freeze(c.build(inner, o.Term, false))
 		}
 	}
 	// Every output counts, since any may load or trap.
@@ -192,12 +243,14 @@ func (c *claim) instruction(s *scope, id table.TermID) value {
 		if o.Term == 0 {
 			continue
 		}
-		if v := c.build(inner, o.Term); i == int(t.Value) {
+		if v := c.build(inner, o.Term, false); i == int(t.Value) {
 			result = v
 		}
 	}
 	if record.Effect != 0 {
-		return c.build(inner, record.Effect)
+		return c.build(inner, record.Effect, false)
+	} else if result.typ == 0 {
+		giveUp("%s has no meaning", record.Name)
 	}
 	return result
 }
@@ -205,78 +258,38 @@ func (c *claim) instruction(s *scope, id table.TermID) value {
 // compare lists the ways in which the result may fail to refine the pattern.
 func (c *claim) compare() {
 	before, after := c.pattern.value, c.result.value
-	c.faults = []fault{{c.or(c.result.undefined...), "the result is undefined"}}
+	for _, undefined := range c.pattern.undefined {
+		c.assume(c.not(undefined))
+	}
+	for _, undefined := range c.result.undefined {
+		c.fault(undefined, "the result is undefined")
+	}
 	c.compareAccesses()
-	if before.effect != after.effect || widthOf(before.typ) != widthOf(after.typ) {
-		c.faults = append(c.faults, fault{yes, "the result has another side effect, or another width"})
-	} else {
-		if before.effect == dag.Store {
-			c.faults = append(c.faults, fault{c.not(c.equal(before.address, after.address)), "the result stores to another address"})
+	if before.effect != after.effect || sizeOf(before.typ) != sizeOf(after.typ) || len(before.lanes) != len(after.lanes) {
+		c.fault(yes, "the result has another side effect, or another width")
+		return
+	} else if before.effect == dag.Store {
+		c.fault(c.not(c.equal(before.address, after.address)), "the result stores to another address")
+	}
+	for i, want := range before.asLanes() {
+		got := after.asLanes()[i]
+		c.fault(c.and(c.not(want.poison), got.poison), "the result is poison")
+		c.fault(c.and(c.not(want.poison), c.differs(want, got)), "the values differ")
+		if i := slices.IndexFunc(c.choices, func(ch choice) bool { return ch.variable == want.choice }); i >= 0 && !c.hasChoice(got.bits) {
+			c.choices[i].guess = c.resize(unsigned, got.bits, want.choice.size())
 		}
-		c.faults = append(c.faults,
-			fault{c.and(c.not(before.poison), after.poison), "the result is poison"},
-			fault{c.and(c.not(before.poison), c.not(c.allows(before, after))), "the values differ"})
 	}
-	var anyFault []term
-	for _, f := range c.faults {
-		anyFault = append(anyFault, f.when)
-	}
-	isDefined := c.not(c.or(c.pattern.undefined...))
-	c.isBroken, c.isMeaningful = c.and(isDefined, c.or(anyFault...)), c.and(isDefined, c.not(before.poison))
 }
 
-// allows returns whether after has bits that before may have.
-func (c *claim) allows(before, after value) term {
-	if before.anyNaN {
-		return c.equal(c.asFloat(before), c.asFloat(after))
-	}
-	mask := literal(widthOf(before.typ), ^before.loose)
-	return c.equal(c.apply("bvand", before.bits, mask), c.apply("bvand", after.bits, mask))
+func (c *claim) hasChoice(t term) bool {
+	cone := c.cone(t)
+	return slices.ContainsFunc(c.choices, func(ch choice) bool { return slices.Contains(cone, ch.variable) })
 }
 
-// shown returns the terms whose values a counterexample needs.
-func (c *claim) shown() []term {
-	all := []term{c.result.value.bits, c.result.value.poison}
-	for _, v := range c.parts {
-		all = append(all, v.bits, v.poison)
+// differs returns whether got has bits that want may not have.
+func (c *claim) differs(want, got value) term {
+	if want.anyNaN && want.typ.IsFloat() {
+		return c.not(c.equal(c.asFloat(want), c.asFloat(got)))
 	}
-	for _, f := range c.faults {
-		all = append(all, f.when)
-	}
-	return all
-}
-
-// counterexample writes the pattern with the values of its parts, and what goes wrong.
-func (c *claim) counterexample(model map[term]uint64) string {
-	show := func(v value) string {
-		if model[v.poison] != 0 {
-			return "poison"
-		}
-		return fmt.Sprintf("%#x", model[v.bits])
-	}
-	var b strings.Builder
-	var open []*table.Step
-	for i := range c.steps {
-		step, v := &c.steps[i], c.parts[i]
-		for ; i > 0 && open[len(open)-1].Slot != step.From; open = open[:len(open)-1] {
-			b.WriteString(")")
-		}
-		switch b.WriteString(" "); {
-		case step.Test == table.HasOp && step.Op.IsLoad():
-			b.WriteString(show(v) + "=")
-			fallthrough
-		case step.Test == table.HasOp:
-			fmt.Fprintf(&b, "(%s.%s", step.Op, c.types[step.Slot])
-			open = append(open, step)
-		case v.typ == dag.Cond && open[len(open)-1].Op == dag.FSetCC:
-			b.WriteString("f_" + cond.Float(model[v.bits]).String())
-		case v.typ == dag.Cond:
-			b.WriteString(cond.Code(model[v.bits]).String())
-		default:
-			b.WriteString(show(v) + "." + v.typ.String())
-		}
-	}
-	first := slices.IndexFunc(c.faults, func(f fault) bool { return model[f.when] != 0 })
-	return fmt.Sprintf("%s:%s%s gives %s, and the result %s",
-		c.faults[max(first, 0)].message, &b, strings.Repeat(")", len(open)), show(c.pattern.value), show(c.result.value))
+	return c.apply(opDiffers, want.bits, got.bits, c.maskOf(want.typ))
 }

@@ -15,16 +15,20 @@ func fractionBits(t dag.Type) int {
 	return 52
 }
 
-// format returns the indices with which SMT-LIB names a type of float.
-func format(t dag.Type) string {
-	return fmt.Sprint(t.Bits()-1-fractionBits(t), fractionBits(t)+1)
+// toFloat converts bits, or with a way of rounding a number or another float.
+func (c *claim) toFloat(t dag.Type, rounding string, x term) term {
+	return c.sorted(-t.Bits(), fmt.Sprintf("(_ to_fp %d %d)%s", t.Bits()-1-fractionBits(t), fractionBits(t)+1, rounding), x)
 }
 
+const nearest = " RNE"
+
 func (c *claim) asFloat(x value) term {
-	if x.float != "" {
-		return x.float
+	if float := c.floats[x.bits]; float != no {
+		return float
+	} else if x.bits.size() == 32 {
+		return c.toFloat(dag.F32, "", x.bits)
 	}
-	return c.let("((_ to_fp %s) %s)", format(x.typ), x.bits)
+	return c.toFloat(dag.F64, "", x.bits)
 }
 
 func (c *claim) isNaN(x value) term {
@@ -34,20 +38,52 @@ func (c *claim) isNaN(x value) term {
 	return c.apply("fp.isNaN", c.asFloat(x))
 }
 
+// known returns a value whose bits are those of a float. Later operations take the float, and need not go through the bits.
+func (c *claim) known(t dag.Type, bits, float term, anyNaN bool) value {
+	c.floats[bits] = float
+	return value{typ: t, bits: bits, anyNaN: anyNaN}
+}
+
 // rounded returns the result of arithmetic. SMT-LIB has one NaN, and here it has any of a NaN's bits.
 func (c *claim) rounded(t dag.Type, float term) value {
 	w, fraction := t.Bits(), fractionBits(t)
-	some := c.unspecified(w)
-	nan := c.apply("bvor", some, literal(w, dag.LowMask(w-1)&^dag.LowMask(fraction)), c.number(w, c.isZero(fraction, c.field(some, 0, fraction))))
-	bits := c.ite(c.apply("fp.isNaN", float), nan, c.apply("fp.to_ieee_bv", float))
-	return value{typ: t, bits: bits, poison: no, float: float, anyNaN: true}
+	some := c.unspecified(w, float)
+	nan := c.bitOr(c.bitOr(some, literal(w, dag.LowMask(w-1)&^dag.LowMask(fraction))), c.number(w, c.isZero(c.field(some, 0, fraction))))
+	return c.known(t, c.ite(c.apply("fp.isNaN", float), nan, c.sorted(w, "fp.to_ieee_bv", float)), float, true)
 }
 
 // withEitherZero leaves the sign of v unspecified if it is a zero.
 func (c *claim) withEitherZero(v value) value {
-	flip, negated := c.and(c.apply("fp.isZero", c.asFloat(v)), c.bit(c.unspecified(1), 0)), c.floating(dag.FNeg, v.typ, v, v, v)
-	v.bits, v.float = c.ite(flip, negated.bits, v.bits), c.ite(flip, negated.float, c.asFloat(v))
-	return v
+	sign := c.unspecified(v.bits.size(), v.bits)
+	either := c.choose(c.apply("fp.isZero", c.asFloat(v)), defined(v.typ, c.bitAnd(sign, like(sign, 1<<(sign.size()-1)))), v)
+	either.poison, either.anyNaN, either.choice = v.poison, v.anyNaN, sign
+	return either
+}
+
+// contracted lets a sum or a difference v take a product without rounding it, if both may be contracted.
+func (c *claim) contracted(op dag.Op, v, x, y value) value {
+	negated := func(v value) value { return c.floating(dag.FNeg, v.typ, v, v, v) }
+	var fused value
+	switch {
+	case op == dag.FMul:
+		v.factors = []value{x, y}
+		return v
+	case op == dag.FAdd && x.factors != nil:
+		fused = c.floating(dag.FMA, v.typ, x.factors[0], x.factors[1], y)
+	case op == dag.FAdd && y.factors != nil:
+		fused = c.floating(dag.FMA, v.typ, y.factors[0], y.factors[1], x)
+	case op == dag.FSub && x.factors != nil:
+		fused = c.floating(dag.FMA, v.typ, x.factors[0], x.factors[1], negated(y))
+	case op == dag.FSub && y.factors != nil:
+		fused = c.floating(dag.FMA, v.typ, negated(y.factors[0]), y.factors[1], x)
+	default:
+		return v
+	}
+	fuses := c.unspecified(0, fused.bits)
+	c.choices[len(c.choices)-1].guess = yes
+	either := c.choose(fuses, fused, v)
+	either.poison, either.anyNaN = v.poison, true
+	return either
 }
 
 // byOutcome compares x and y, and picks by the outcome's place among the bits of a cond.Float.
@@ -62,52 +98,54 @@ var arithmetic = map[dag.Op]string{
 
 func (c *claim) floating(op dag.Op, t dag.Type, x, y, z value) value {
 	w := t.Bits()
-	sign, rest := literal(w, 1<<(w-1)), literal(w, dag.LowMask(w-1))
+	sign := literal(w, 1<<(w-1))
 	switch op {
 	case dag.FNeg:
-		return value{typ: t, bits: c.apply("bvxor", x.bits, sign), poison: no, float: c.apply("fp.neg", c.asFloat(x)), anyNaN: x.anyNaN}
+		return c.known(t, c.bitXor(x.bits, sign), c.apply("fp.neg", c.asFloat(x)), x.anyNaN)
 	case dag.FAbs:
-		return value{typ: t, bits: c.apply("bvand", x.bits, rest), poison: no, float: c.apply("fp.abs", c.asFloat(x))}
+		return c.known(t, c.bitAnd(x.bits, c.bitNot(sign)), c.apply("fp.abs", c.asFloat(x)), false)
 	case dag.CopySign:
-		return defined(t, c.apply("bvor", c.apply("bvand", x.bits, rest), c.apply("bvand", y.bits, sign)))
+		return defined(t, c.merge(sign, y.bits, x.bits))
 	case dag.FSetCC:
 		c.needTest(z, 0, cond.Code(cond.NumFloats-1))
 		return defined(t, c.number(w, c.byOutcome(x, y, func(i int) term { return c.bit(z.bits, i) })))
 	case dag.FExt, dag.FTrunc:
-		return c.rounded(t, c.let("((_ to_fp %s) RNE %s)", format(t), c.asFloat(x)))
+		return c.rounded(t, c.toFloat(t, nearest, c.asFloat(x)))
 	case dag.SToF, dag.UToF:
 		// One more bit makes every integer signed, and keeps i1 from Z3, which cannot convert it.
-		how, from := signed, x.typ.Bits()
+		how := signed
 		if op == dag.UToF {
 			how = unsigned
 		}
-		return c.rounded(t, c.let("((_ to_fp %s) RNE %s)", format(t), c.resize(how, x.bits, from, 65)))
+		return c.rounded(t, c.toFloat(t, nearest, c.resize(how, c.exact(how, x), 65)))
 	case dag.FToS, dag.FToU:
 		return c.truncated(op, t, x)
 	case dag.FRem:
 		giveUp("the operation %s has no SMT form", op)
 	}
-	args := []term{"RNE"}
+	var args []term
 	for _, arg := range []value{x, y, z}[:len(op.Info().Signature)-1] {
 		args = append(args, c.asFloat(arg))
 	}
-	return c.rounded(t, c.apply(arithmetic[op], args...))
+	if op.Info().Commutes && args[1].id < args[0].id {
+		args[0], args[1] = args[1], args[0] // the solver need not rediscover it
+	}
+	return c.rounded(t, c.apply(arithmetic[op]+nearest, args...))
 }
 
 // truncated converts a float to an integer by shifting its significand. SMT-LIB's own
 // conversions are unspecified out of range, which Z3 models with functions that slow it down.
 func (c *claim) truncated(op dag.Op, t dag.Type, x value) value {
-	const wide = 128 // holds any significand, shifted by less than 64
-	w, from, fraction := t.Bits(), x.typ.Bits(), fractionBits(x.typ)
+	from, fraction := x.typ.Bits(), fractionBits(x.typ)
 	exponentBits := from - 1 - fraction
-	bias := 1<<(exponentBits-1) - 1
-	exponent := c.apply("bvsub", c.resize(unsigned, c.field(x.bits, fraction, exponentBits), exponentBits, wide), literal(wide, bias))
-	significand := c.resize(unsigned, c.apply("concat", "#b1", c.field(x.bits, 0, fraction)), fraction+1, wide)
-	magnitude := c.ite(c.bit(exponent, wide-1), literal(wide, 0), c.apply("bvlshr", c.apply("bvshl", significand, exponent), literal(wide, fraction)))
-	exact, how := c.ite(c.bit(x.bits, from-1), c.apply("bvneg", magnitude), magnitude), signed
+	const wide = 66 // holds any integer of 64 bits, or its negation
+	exponent := c.sub(c.resize(unsigned, c.field(x.bits, fraction, exponentBits), 64), word(1<<(exponentBits-1)-1))
+	significand := c.join(literal(63-fraction, 0), c.field(x.bits, 0, fraction), literal(1, 1))
+	magnitude := c.resize(unsigned, c.apply("bvlshr", significand, c.sub(word(63), exponent)), wide)
+	whole, how := c.ite(c.isNegative(x.bits), c.negate(magnitude), magnitude), signed
 	if op == dag.FToU {
 		how = unsigned
 	}
-	bits := c.field(exact, 0, w)
-	return value{typ: t, bits: bits, poison: c.or(c.apply("bvsge", exponent, literal(wide, 64)), c.not(c.equal(exact, c.resize(how, bits, w, wide))))}
+	bits := c.field(whole, 0, t.Bits())
+	return value{typ: t, bits: bits, poison: c.or(c.less(word(63), exponent), c.not(c.equal(whole, c.resize(how, bits, wide))))}
 }

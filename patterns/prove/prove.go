@@ -4,10 +4,11 @@
 package prove
 
 import (
+	"cmp"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/table"
@@ -18,7 +19,7 @@ type Outcome uint8
 
 // The outcomes.
 const (
-	Unproved Outcome = iota // time ran out, or the prover cannot express it
+	Unproved Outcome = iota // the solver gave up, or the prover cannot express it
 	Proved
 	Failed // it has a counterexample, or can never apply
 )
@@ -37,94 +38,124 @@ func (v Verdict) String() string {
 	return strings.TrimSuffix(fmt.Sprintf("%s: %s %s: %s", v.Position, v.Rule, v.Outcome, v.Reason), ": ")
 }
 
-// Prover proves rules with one Z3 process.
-type Prover struct{ z3 *solver }
+// DefaultSteps is how much work Z3 may do on one query, by its own count, unless Options say otherwise.
+const DefaultSteps = 3_000_000
 
-// Start runs the Z3 program at path. The caller must Close the Prover.
-func Start(path string) (*Prover, error) {
-	z3 := &solver{path: path}
-	return &Prover{z3}, z3.start()
+// Options say how to prove.
+type Options struct {
+	Z3    string // the program
+	Cache string // the folder in which answers are kept, or "" for none
+	Steps int    // in place of DefaultSteps, if not 0
+	Jobs  int    // how many Z3 processes may run at once, at least 1
 }
 
-// Close ends the process.
-func (p *Prover) Close() { p.z3.stop() }
+// Prover proves rules. Several goroutines may use it at once.
+type Prover struct {
+	steps   int
+	cache   *cache
+	solvers chan *solver
+}
 
-// Rule tries to prove t.Rules[index] in the given time. An error is a fault of the solver, not of the rule.
-func (p *Prover) Rule(t *table.Table, index int, budget time.Duration) (Verdict, error) {
-	rule := &t.Rules[index]
-	v := Verdict{Rule: rule.Name, Position: rule.Position}
-	var err error
-	if rule.Plain {
-		v.Reason = "it is an instruction's own meaning"
-	} else {
-		// The other variants differ only in the order of operands that commute.
-		v.Outcome, v.Reason, err = p.variant(t, &t.Variants[rule.Variants.Start], time.Now().Add(budget))
-	}
+// Open returns a Prover, which the caller must Close.
+func Open(o Options) (*Prover, error) {
+	version, err := exec.Command(o.Z3, "--version").Output()
 	if err != nil {
-		err = fmt.Errorf("%s: %s: %w", rule.Position, rule.Name, err)
+		return nil, err
 	}
-	return v, err
+	p := &Prover{steps: cmp.Or(o.Steps, DefaultSteps), solvers: make(chan *solver, max(o.Jobs, 1))}
+	for range cap(p.solvers) {
+		p.solvers <- &solver{path: o.Z3}
+	}
+	p.cache, err = openCache(o.Cache, string(version))
+	return p, err
 }
 
-func (p *Prover) variant(t *table.Table, v *table.Variant, deadline time.Time) (Outcome, string, error) {
-	if slices.ContainsFunc(table.In(t.Steps, v.Steps), func(s table.Step) bool { return s.Types&^dag.SetVector == 0 }) {
-		return Unproved, "vectors have no SMT form", nil
+// Close ends the processes.
+func (p *Prover) Close() error {
+	for range cap(p.solvers) {
+		(<-p.solvers).stop()
 	}
-	all, lacking := typings(t, v)
-	applies, mayApply := false, false
+	return p.cache.close()
+}
+
+// Rule tries to prove t.Rules[index]. An error is a fault of the solver or of the prover, not of the rule.
+func (p *Prover) Rule(t *table.Table, index int) (Verdict, error) {
+	rule := &t.Rules[index]
+	v := Verdict{Rule: rule.Name, Position: rule.Position, Reason: "there is nothing to prove"}
+	if !HasClaim(rule) {
+		return v, nil
+	}
+	a := attempt{Prover: p, z3: <-p.solvers, queries: maxQueries}
+	defer func() { p.solvers <- a.z3 }()
+	// The other variants differ only in the order of operands that commute.
+	if v.Outcome, v.Reason = a.variant(t, &t.Variants[rule.Variants.Start]); a.err != nil {
+		return v, fmt.Errorf("%s: %s: %w", rule.Position, rule.Name, a.err)
+	}
+	return v, nil
+}
+
+// variant tries for all widths at once, and then for one at a time.
+func (a *attempt) variant(t *table.Table, v *table.Variant) (Outcome, string) {
+	all, lacking := typings(t, v, true)
+	if slices.ContainsFunc(all, typing.isOpen) {
+		if outcome, _ := a.atEach(t, v, all); outcome == Proved && lacking == "" {
+			return Proved, ""
+		}
+		all, lacking = typings(t, v, false)
+	}
+	outcome, reason := a.atEach(t, v, all)
+	if lacking != "" && (outcome == Proved || reason == neverApplies) {
+		return Unproved, lacking
+	}
+	return outcome, reason
+}
+
+func (types typing) isOpen() bool { return slices.ContainsFunc(types[:], isOpen) }
+
+const neverApplies = "it never applies: no types and values meet its guard and its operands' limits with the pattern defined"
+
+func (a *attempt) atEach(t *table.Table, v *table.Variant, all []typing) (Outcome, string) {
+	applies := unsat
 	for i, types := range all {
 		c, reason := state(t, v, types)
 		if c == nil {
-			return Unproved, reason, nil
+			return Unproved, reason
 		}
-		answer, example, err := p.refute(c, deadline)
-		switch {
-		case err != nil:
-			return Unproved, "", err
-		case answer == sat:
-			return Failed, example, nil
-		case answer == unknown:
-			return Unproved, fmt.Sprintf("time ran out at %s, after %d of %d typings", c.describeTypes(), i, len(all)), nil
-		case !applies:
-			if answer, _, err = p.z3.check(c.script(c.isMeaningful, nil), nil, deadline); err != nil {
-				return Unproved, "", err
+		result := a.holds(c)
+		if result != unsat && !types.isOpen() {
+			var example model
+			if result == sat {
+				result, example = a.refute(c, yes)
 			}
-			applies, mayApply = answer == sat, mayApply || answer == unknown
+			if result == unknown {
+				result, example = a.refuteBySample(c)
+			}
+			if result == sat {
+				a.err = cmp.Or(a.err, c.confirm(example))
+				return Failed, c.counterexample(example)
+			}
+		}
+		if result != unsat {
+			return Unproved, fmt.Sprintf("the solver gave up at %s, after %d of %d typings", c.describeTypes(), i, len(all))
+		} else if applies == sat {
+			continue
+		} else if met := a.satisfy(c, c.propagated(c.and(append(c.assumptions, c.not(c.pattern.value.poison))...))); met != unsat {
+			applies = met
 		}
 	}
-	switch {
-	case lacking != "":
-		return Unproved, lacking, nil
-	case applies:
-		return Proved, "", nil
-	case mayApply:
-		return Unproved, "time ran out before its guard was shown to be met", nil
+	switch applies {
+	case sat:
+		return Proved, ""
+	case unknown:
+		return Unproved, "the solver gave up before its guard was shown to be met"
 	}
-	return Failed, "it never applies: no types and values meet its guard and its operands' limits with the pattern defined", nil
-}
-
-// refute looks for inputs on which the claim is false, and describes them.
-func (p *Prover) refute(c *claim, deadline time.Time) (answer, string, error) {
-	shown := c.shown()
-	// Most rules hold whatever the pattern leaves unspecified, and that needs no quantifier.
-	answer, model, err := p.z3.check(c.script(c.isBroken, nil), c.closedAll(shown), deadline)
-	if answer == sat && len(c.choices) > 0 {
-		answer, model, err = p.z3.check(c.script(c.isBroken, c.choices), c.closedAll(shown), deadline)
-	}
-	if answer != sat {
-		return answer, "", err
-	}
-	values := map[term]uint64{}
-	for i, t := range shown {
-		values[t] = model[i]
-	}
-	return sat, c.counterexample(values), nil
+	return Failed, neverApplies
 }
 
 func (c *claim) describeTypes() string {
 	var names []string
 	for _, step := range c.steps {
-		if t := c.types[step.Slot]; step.Test != table.Same && t <= dag.F64 && !slices.Contains(names, t.String()) {
+		if t := c.types[step.Slot]; step.Test != table.Same && (t <= dag.F64 || t.IsVector()) && !slices.Contains(names, t.String()) {
 			names = append(names, t.String())
 		}
 	}

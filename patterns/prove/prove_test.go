@@ -1,17 +1,36 @@
 package prove
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/llc-go/llc-go/internal/testtool"
 	"github.com/llc-go/llc-go/patterns"
 )
+
+func open(t *testing.T, o Options) *Prover {
+	o.Z3 = testtool.Need(t, "z3", "z3")
+	p, err := Open(o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := p.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return p
+}
+
+func start(t *testing.T) *Prover { return open(t, Options{}) }
 
 // machine is a small target for the rules below.
 const machine = `format 1
 feature fast
 class gpr i32
+class vr v128
 imm amount if below(v, 32)
 imm any
 mode address i32
@@ -27,16 +46,19 @@ inst DIV d:gpr <- x:gpr y:gpr  means d = (select (setcc y 0 eq) 0 (udiv x y))  i
 inst LDR d:gpr <- a:address  means d = (load a)  is manual  form "x" 0x00
 inst CMP f:flags <- x:gpr y:gpr  means f = (subflags x y)  is manual  form "x" 0x00
 inst TST f:flags <- x:gpr  means f = (nzflags x)  is manual  form "x" 0x00
+inst VMUL d:vr <- x:vr y:vr  means d = (mul.vi32 (and x 0xffff) (and y 0xffff))  is manual  form "x" 0x00
+inst VSHR d:vr <- x:vr n:amount  means d = (srl.vi32 x n)  is manual  form "x" 0x00
+inst VMIN d:vr <- x:vr y:vr  means d = (blend.vf32 (fcompare.i32x4 x y f_olt) x y)  is manual  form "x" 0x00
 inst BCC <- f:flags c:cond l:label  means (brcond (holds f c))  is manual  form "x" 0x00
 `
 
-func proveText(t *testing.T, p *Prover, rule string, budget time.Duration) Verdict {
+func proveText(t *testing.T, p *Prover, rule string) Verdict {
 	t.Helper()
 	rules, err := patterns.Build(patterns.File{Name: "machine.rules", Text: machine}, patterns.File{Name: "test.rules", Text: "format 1\n" + rule})
 	if err != nil {
 		t.Fatal(err)
 	}
-	verdict, err := p.Rule(rules, len(rules.Rules)-1, budget)
+	verdict, err := p.Rule(rules, len(rules.Rules)-1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,12 +94,24 @@ func TestWrongRulesFail(t *testing.T) {
 		{"a feature", "combine r (sub x.i8 x) needs fast if has(fast) => 0", "needs fast", "needs !fast", "never applies"},
 		{"registers hold no poison", "select r (select (setcc x 0 slt) y 0) => (AND (NEG (srl x 31)) y)", "31", "30", "values differ"},
 		{"a meaning's cases", "select r (select (setcc y 0 eq) 0 (and y 0)) => (DIV (MOV 0) y)", "MOV 0", "MOV 1", "values differ"},
+		{"a rare width", "combine r (and (shl x #k) 1) if k > 0 && width(x) != 45 => 0", "k > 0 && width(x) != 45", "k > 0 || width(x) == 45", ".i45"},
+		{"a far shift", "combine r (shl (shl x #j) #k) if j + k < width(x) => (shl x #(j + k))", "j + k <", "j + k <=", "is poison"},
+		{"a product's sign", "expand r (mulhs.i32 x y) => (trunc (srl (mul.i64 (sext x) (sext y)) 32))", "(sext y)", "(zext y)", "values differ"},
+		{"a factor's low bits", "combine r (trunc.i16 (mul.i64 (and x #m) y)) if ctz(~m) >= 16 => (trunc (mul x y))", ">= 16", ">= 15", "values differ"},
+		{"one power of two", "combine r (udiv x.i32 #k) if is_pow2(u(k)) => (srl x ctz(k))", "ctz(k))", "min(ctz(k), 30))", "0x80000000"},
+		{"a fused sign", "combine r (fsub.contract (fmul.contract x.f32 y) z) => (fma x y (fneg z))", "(fma x y (fneg z))", "(fneg z)", "values differ"},
+		{"a lane's known bits", "expand r (mul.i32x4 x y) if (zeros(x) & zeros(y)) >> 16 & 0xffff == 0xffff => (VMUL x y)", "zeros(x) & zeros(y)", "zeros(x)", "values differ"},
+		{"the last lane", "expand r (bswap.i16x8 x) => (shuffle x x #[i ^ 1].i8x16)", "i ^ 1", "min(i ^ 1, 14)", "values differ"},
+		{"an unspecified lane", "expand r (splat.i32x4 x.i32) => (shuffle v=(tovector.i32x4 x) v #[i & 3].i8x16)", "i & 3", "i & 7", "values differ"},
+		{"a mask that is none", "expand r (smax.i32x4 x 0) => (blend (sra x 31) 0 x)", "31", "30", "is undefined"},
+		{"a node's limits", "expand r (srl.i32x4 x #k) => (VSHR x #(k))", "#(k)", "#(k | k << 32)", "outside the limits of VSHR"},
+		{"an intrinsic's NaN", `intrinsic "llvm.minnum".f32x4 x.f32x4 y => (blend (fcompare.i32x4 x x f_uno) y (VMIN y x))`, "VMIN y x", "VMIN x y", "values differ"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			if v := proveText(t, p, test.rule, time.Minute); v.Outcome != Proved {
+			if v := proveText(t, p, test.rule); v.Outcome != Proved {
 				t.Errorf("the right rule: %v", v)
 			}
-			v := proveText(t, p, strings.Replace(test.rule, test.right, test.wrong, 1), time.Minute)
+			v := proveText(t, p, strings.Replace(test.rule, test.right, test.wrong, 1))
 			if v.Outcome != Failed || !strings.Contains(v.Reason, test.fault) {
 				t.Errorf("the wrong rule should fail with %q: %v", test.fault, v)
 			}
@@ -86,7 +120,7 @@ func TestWrongRulesFail(t *testing.T) {
 }
 
 func TestCounterexample(t *testing.T) {
-	got := proveText(t, start(t), "combine r (setcc (abs x.i8) 0 sge) => 1", time.Minute).String()
+	got := proveText(t, start(t), "combine r (setcc (abs x.i8) 0 sge) => 1").String()
 	want := "test.rules:2: r failed: the values differ: (setcc.i32 (abs.i8 0x80.i8) 0x0.i8 sge) gives 0x0, and the result 0x1"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
@@ -94,26 +128,47 @@ func TestCounterexample(t *testing.T) {
 }
 
 func TestWhatIsNotProvedSaysWhy(t *testing.T) {
-	p := start(t)
+	p := open(t, Options{Steps: 10_000})
 	for rule, reason := range map[string]string{
-		"combine r (xor x.wide.i8 x) => 0":                               "more than 64 bits",
-		"combine r (frem x (fneg y)) => (frem x y)":                      "frem has no SMT form",
-		"combine r (mul x.i32 #k) => (mul x magic(k, 3))":                "magic has no SMT form",
-		"combine r (fadd.contract (fmul.contract x y) z) => (fma x y z)": "contract on fmul has no SMT form",
-		"combine r (urem x.i64 y) => (sub x (mul (udiv x y) y))":         "time ran out at i64, after 0 of 1 typings",
+		"combine r (xor x.wide.i8 x) => 0":                         "more than 64 bits",
+		"combine r (frem x (fneg y)) => (frem x y)":                "frem has no SMT form",
+		"combine r (mul x.i32 #k) => (mul x magic(k, 3))":          "magic has no SMT form",
+		"combine r (urem (urem x.i64 y) z) => (urem (urem x z) y)": "the solver gave up at i64, after 0 of 1 typings",
 	} {
-		budget := time.Minute
-		if strings.HasPrefix(reason, "time") {
-			budget = 50 * time.Millisecond
-		}
-		if v := proveText(t, p, rule, budget); v.Outcome != Unproved || !strings.Contains(v.Reason, reason) {
+		if v := proveText(t, p, rule); v.Outcome != Unproved || !strings.Contains(v.Reason, reason) {
 			t.Errorf("%s should be unproved with %q: %v", rule, reason, v)
 		}
 	}
 }
 
+func TestCache(t *testing.T) {
+	const right, wrong = "combine r (sub (or x.i32 y) (and x y)) => (xor x y)", "combine r (sub (or x.i32 y) (and x y)) => (or x y)"
+	folder := filepath.Join(t.TempDir(), "proofs")
+	if v := proveText(t, open(t, Options{Cache: folder, Steps: 1}), right); v.Outcome != Unproved {
+		t.Errorf("in one step: %v", v)
+	}
+	// That the solver gave up does not bind a run with more steps, and a counterexample is found again.
+	for range 2 {
+		p := open(t, Options{Cache: folder})
+		if v, other := proveText(t, p, right), proveText(t, p, wrong); v.Outcome != Proved || !strings.Contains(other.Reason, "gives 0x") {
+			t.Errorf("%v\n%v", v, other)
+		}
+	}
+	files, _ := filepath.Glob(filepath.Join(folder, "*"))
+	text, err := os.ReadFile(files[0])
+	if err == nil {
+		err = os.WriteFile(files[0], append([]byte("\x00 a damaged line\n"), append(text, text[:20]...)...), 0o666)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if v := proveText(t, open(t, Options{Cache: folder, Steps: 1}), right); v.Outcome != Proved {
+		t.Errorf("in one step, with the answers at hand: %v", v)
+	}
+}
+
 func TestMissingSolver(t *testing.T) {
-	if _, err := Start(t.TempDir() + "/z3"); err == nil {
+	if _, err := Open(Options{Z3: t.TempDir() + "/z3"}); err == nil {
 		t.Error("it started")
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"math/big"
 	"os/exec"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -26,8 +26,12 @@ type solver struct {
 	out     *bufio.Reader
 }
 
-// grace is how long Z3 may overrun its time-out, which it does not heed in every phase, before it is killed.
-const grace = time.Second
+// Z3 counts its steps, so that an answer does not depend on how busy the machine is. It does not
+// heed the limit in every phase, and is killed if it takes far longer than its steps should.
+const (
+	patience        = 20 * time.Second
+	patiencePerStep = 5 * time.Microsecond
+)
 
 const endMark = "end of answer"
 
@@ -46,76 +50,65 @@ func (s *solver) start() (err error) {
 
 // stop ignores errors, which only say that the process was killed or had ended.
 func (s *solver) stop() {
-	if s.process.Process != nil {
+	if s.process != nil && s.process.Process != nil {
 		_ = s.process.Process.Kill()
 		_ = s.process.Wait()
 	}
+	s.process = nil
 }
 
-// ask sends commands, and returns the lines that they print.
-func (s *solver) ask(commands string) ([]string, error) {
+// ask sends commands, and returns what they print.
+func (s *solver) ask(commands string) (string, error) {
 	// Z3 may answer before it has read everything, so neither pipe may wait for the other.
 	go func(in io.Writer) { _, _ = fmt.Fprintf(in, "%s\n(echo %q)\n", commands, endMark) }(s.in)
-	var lines []string
+	var text string
 	for {
 		line, err := s.out.ReadString('\n')
 		if err != nil {
-			return nil, fmt.Errorf("z3 stopped: %w", err)
+			return "", fmt.Errorf("z3 stopped: %w", err)
+		} else if strings.Contains(line, endMark) {
+			return strings.TrimSpace(text), nil
 		}
-		if line = strings.TrimSpace(line); line == endMark {
-			return lines, nil
-		}
-		lines = append(lines, line)
+		text += line
 	}
 }
 
-// check decides a script. If it is satisfiable, check also returns the value of each shown term, with 1 for true.
-func (s *solver) check(script string, shown []term, deadline time.Time) (answer, []uint64, error) {
-	left := time.Until(deadline)
-	if left < time.Millisecond {
-		return unknown, nil, nil
+// check decides a query in some number of steps. If it is satisfiable, check also returns the value of what it shows.
+func (s *solver) check(q query, steps int) (answer, *big.Int, error) {
+	if s.process == nil {
+		if err := s.start(); err != nil {
+			return unknown, nil, err
+		}
 	}
 	process := s.process.Process
-	watchdog := time.AfterFunc(left+grace, func() { _ = process.Kill() })
-	result, model, err := s.decide(script, shown, left)
+	watchdog := time.AfterFunc(patience+time.Duration(steps)*patiencePerStep, func() { _ = process.Kill() })
+	result, model, err := s.decide(q, steps)
 	if !watchdog.Stop() {
 		s.stop()
-		return unknown, nil, s.start()
+		return unknown, nil, nil
 	}
 	return result, model, err
 }
 
-// strategy bit-blasts what has no quantifier. A plain check-sat after a push would use the far slower incremental core.
-const strategy = `(then simplify propagate-values solve-eqs
-	(cond has-quantifiers (then fpa2bv simplify smt)
-		(then fpa2bv (using-params simplify :som true :pull_cheap_ite true :push_ite_bv false :local_ctx true :hoist_mul false :flat true)
-			ackermannize_bv (cond is-qfbv (then max-bv-sharing bit-blast sat) smt))))`
-
-func (s *solver) decide(script string, shown []term, limit time.Duration) (answer, []uint64, error) {
-	lines, err := s.ask(fmt.Sprintf("(push)\n%s(check-sat-using (try-for %s %d))", script, strategy, limit.Milliseconds()))
+func (s *solver) decide(q query, steps int) (answer, *big.Int, error) {
+	text, err := s.ask(fmt.Sprintf("(push)\n%s(set-option :rlimit %d)(check-sat-using %s)(set-option :rlimit 0)", q.script, steps, q.tactic))
 	if err != nil {
 		return unknown, nil, err
 	}
-	result, ok := map[string]answer{"unknown": unknown, "sat": sat, "unsat": unsat}[strings.Join(lines, "\n")]
-	if !ok {
-		return unknown, nil, fmt.Errorf("z3 says: %s", strings.Join(lines, "\n"))
+	result, ok := map[string]answer{"unknown": unknown, "sat": sat, "unsat": unsat}[text]
+	if !ok && !strings.Contains(text, "resource limit") && !strings.Contains(text, "canceled") {
+		return unknown, nil, fmt.Errorf("z3 says: %s", text)
 	}
-	var commands strings.Builder
-	if result == sat {
-		for _, t := range shown {
-			fmt.Fprintf(&commands, "(eval %s :completion true)\n", t)
-		}
+	if result != sat || q.shown == "" {
+		_, err = s.ask("(pop)")
+		return result, nil, err
 	}
-	if lines, err = s.ask(commands.String() + "(pop)"); err != nil {
+	if text, err = s.ask("(eval " + q.shown + " :completion true)(pop)"); err != nil {
 		return unknown, nil, err
 	}
-	model := make([]uint64, len(lines))
-	for i, line := range lines {
-		if model[i], err = strconv.ParseUint(goSyntax.Replace(line), 0, 64); err != nil {
-			return unknown, nil, fmt.Errorf("z3 says: %s", strings.Join(lines, "\n"))
-		}
+	model, ok := new(big.Int).SetString(strings.Replace(text, "#", "0", 1), 0)
+	if !ok {
+		return unknown, nil, fmt.Errorf("z3 says: %.200s", text)
 	}
-	return result, model, nil
+	return sat, model, nil
 }
-
-var goSyntax = strings.NewReplacer("#", "0", "true", "1", "false", "0")
