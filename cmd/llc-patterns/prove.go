@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -35,7 +33,7 @@ var hooks = []string{
 func proveRules(flags *pflag.FlagSet) func(io.Writer, []string) error {
 	name := flags.String("target", "", "only the rules of `TARGET`, which the files add to: "+targetNames()+" or "+shared)
 	only := flags.String("rules", "", "only those whose name, after their file and line, matches `REGEXP`")
-	verbose := flags.Bool("v", false, "list the rules that are proved too")
+	verbose := flags.BoolP("verbose", "v", false, "list the rules that are proved too")
 	noCache := flags.Bool("no-cache", false, "neither read nor keep answers in the user's cache folder")
 	var options prove.Options
 	flags.IntVar(&options.Steps, "steps", prove.DefaultSteps, "let Z3 take `N` steps for each query")
@@ -77,11 +75,9 @@ func openProver(options prove.Options, useCache bool) (p *prove.Prover, err erro
 		return nil, errors.New("z3 is not on the PATH: install the Debian package z3")
 	}
 	if useCache {
-		folder, err := os.UserCacheDir()
-		if err != nil {
+		if options.Cache, err = prove.CacheFolder(); err != nil {
 			return nil, fmt.Errorf("%w; -no-cache does without", err)
 		}
-		options.Cache = filepath.Join(folder, "llc-go", "proofs")
 	}
 	return prove.Open(options)
 }

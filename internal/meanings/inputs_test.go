@@ -18,6 +18,9 @@ func (c *chooser) fill(in *instance, s *state) bool {
 		put(s.Window[i:][:8], c.Int64())
 	}
 	s.Status = c.statusBits(c.Int64())
+	if s.Control = c.control; in.model != nil && in.model.readsControl {
+		s.Control |= c.Uint64() & c.controlBits
+	}
 	var movable [][]byte // the registers that addresses may depend on
 	last, extended := int64(0), in.Traits&table.KeepsSign != 0 && c.IntN(2) == 0
 	next := func(t dag.Type) int64 {

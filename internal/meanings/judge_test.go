@@ -37,6 +37,9 @@ func (t *target) judge(trial *trial, got *state) string {
 			put(t.bytesOf(&want.free, class, r), -1)
 		}
 	}
+	if want.isRough {
+		t.acceptEstimates(trial, got)
+	}
 	if trial.isFlagForm {
 		const nz = dag.FlagN | dag.FlagZ
 		result := get(t.bytesOf(got, trial.sources[0].class[0], trial.ops[0].Reg))
@@ -49,6 +52,9 @@ func (t *target) judge(trial *trial, got *state) string {
 	}
 	if (got.Status^want.Status)&^want.free.Status != 0 {
 		return fmt.Sprintf("the flags are %s, not %s", describeFlags(t.flagsOf(got.Status)), describeFlags(t.flagsOf(want.Status)))
+	}
+	if (got.Control^want.Control)&^want.free.Control != 0 {
+		return fmt.Sprintf("the control word is %#x, not %#x", got.Control&^want.free.Control, want.Control&^want.free.Control)
 	}
 	if differs(got.Window[:], want.Window[:], want.free.Window[:]) {
 		return fmt.Sprintf("memory is %x, not %x", got.Window, want.Window)
@@ -68,6 +74,20 @@ func (t *target) judge(trial *trial, got *state) string {
 		}
 	}
 	return "it changes a register that is never allocated"
+}
+
+// estimateError is the most by which x86's estimates of reciprocals may be off, as a share of the exact value.
+const estimateError = 1.5 / (1 << 12)
+
+// acceptEstimates frees each lane of single floats in the first output that is near enough to the model's.
+func (t *target) acceptEstimates(trial *trial, got *state) {
+	of := func(s *state) []byte { return t.bytesOf(s, trial.sources[0].class[0], trial.ops[0].Reg) }
+	for i := 0; i < len(of(got)); i += 4 {
+		x, y := dag.FloatOf(dag.F32, get(of(got)[i:][:4])), dag.FloatOf(dag.F32, get(of(&trial.want.state)[i:][:4]))
+		if math.Abs(x-y) <= estimateError*math.Abs(y) {
+			put(of(&trial.want.free)[i:][:4], -1)
+		}
+	}
 }
 
 // isExtended reports whether an operand is a number or a whole register whose upper half has copies of bit 31.

@@ -1,6 +1,7 @@
 package meanings
 
 import (
+	"encoding/binary"
 	"hash/crc32"
 	"math/bits"
 	"math/rand/v2"
@@ -34,6 +35,9 @@ type source struct {
 
 // The one external symbol and the one frame slot that operands may name.
 var symbol, slot = mir.MakeRef(mir.RefExtern, 0), mir.MakeRef(mir.RefSlot, 0)
+
+// symbolAddress is where the linker puts that symbol.
+const symbolAddress = 0x12345678
 
 // nearOffset is how far from a slot's base register every target can reach.
 const nearOffset = 255
@@ -218,7 +222,7 @@ func (c *chooser) mode(in *instance, i int, k *table.Kind) bool {
 		in.ops[i] = mir.Operand{Kind: a.Kind, Shift: a.Shift, Ref: a.Ref, Imm: a.Offset, Reg: mir.Reg(g.At(a.Base).Imm), Index: mir.Reg(g.At(a.Index).Imm)}
 		if a.Literal {
 			in.ops[i].Ref = mir.MakeRef(mir.RefLiteral, len(in.literals))
-			in.literals = append(in.literals, mir.Literal{Bits: uint64(g.At(v).Imm) & t.Mask(), Size: uint8(t.Bits() / 8)})
+			in.literals = append(in.literals, literalOf(g, v))
 		}
 		s := &in.sources[i]
 		s.nodes, s.root, s.class = slices.Clone(g.Nodes), v, []mir.ClassID{c.classOf(t), c.classOf(t)}
@@ -232,6 +236,12 @@ func (c *chooser) mode(in *instance, i int, k *table.Kind) bool {
 		return true
 	}
 	return false
+}
+
+func literalOf(g *dag.Graph, v dag.SDValue) mir.Literal {
+	content, _ := g.BytesOf(v)
+	word := func(i int) uint64 { return binary.LittleEndian.Uint64(content[8*i:]) }
+	return mir.Literal{Bits: word(0), Rest: [3]uint64{word(1), word(2), word(3)}, Size: uint8(g.TypeOf(v).Bits() / 8)}
 }
 
 func (t *target) classOf(typ dag.Type) mir.ClassID {

@@ -34,6 +34,9 @@ type reading struct {
 	env     table.Env
 	slots   [table.MaxSlots]value
 
+	control, controlBits uint64 // what a model leaves in the control word, and which bits of that it knows
+	isRough              bool   // its lanes are only near these
+
 	accesses  []access
 	undefined bool // it divides by 0, or overflows in dividing
 	traps     bool
@@ -65,6 +68,8 @@ func (t *target) read(in *instance, s *state, garbage int64, swap bool) *reading
 	}
 	if in.Effect != 0 {
 		r.term(in.Effect)
+	} else if in.model != nil {
+		in.model.run(call{r, in.record})
 	}
 	return r
 }
@@ -89,7 +94,9 @@ func (r *reading) matched(from *source, v dag.SDValue) value {
 	switch {
 	case n.Op == dag.Reg:
 		return value{typ: n.Type, bits: get(r.bytesOf(r.before, from.class[0], mir.Reg(n.Imm)))}
-	case n.Op == dag.Const && n.Type.IsVector():
+	case n.Op == dag.Symbol, n.Op == dag.GotSymbol:
+		return value{typ: n.Type, bits: symbolAddress}
+	case n.Type.IsVector():
 		return vectorOf(n.Type, func(int) int64 { return n.Imm })
 	case n.Op <= dag.Slot:
 		return value{typ: n.Type, bits: n.Imm}
@@ -187,13 +194,14 @@ type prediction struct {
 	free     state // the bits that may be anything
 	anyNaN   []int // the outputs that may be any NaN
 	mustTrap bool
+	isRough  bool
 	partial  dag.Op // the operation that leaves an output without a value
 }
 
 // predict reads the meanings twice, with opposite garbage: what differs is unspecified.
 func (t *target) predict(in *instance, before *state, swap bool) *prediction {
 	p := &prediction{state: *before}
-	p.free.Status = ^t.statusBits(-1)
+	p.free.Status, p.free.Control = ^t.statusBits(-1), math.MaxUint64
 	if runs, _ := dag.Eval(dag.Holds, dag.Bool, dag.Flags, t.flagsOf(before.Status), int64(in.pred), 0); runs == 0 && in.pred != cond.Always {
 		return p
 	}
@@ -201,12 +209,13 @@ func (t *target) predict(in *instance, before *state, swap bool) *prediction {
 	if p.mustTrap = r.traps; t.effect(in.Inst) == dag.BrCond {
 		p.mustTrap = r.branches == in.layout.inverted
 	}
+	p.Control, p.free.Control, p.isRough = r.control, ^r.controlBits, r.isRough
 	if in.Props&mir.WritesFlags != 0 {
 		p.free.Status = math.MaxUint64
 	}
 	for i, o := range in.outputs() {
 		v, free := r.slots[i], r.slots[i].bits^other.slots[i].bits
-		if v.poison != dag.NoOp || o.Term == 0 {
+		if v.poison != dag.NoOp || v.typ == 0 {
 			free, p.partial = -1, max(p.partial, v.poison)
 		}
 		if o.Place < 0 {

@@ -2,9 +2,11 @@ package meanings
 
 import (
 	"cmp"
+	"debug/elf"
 	"encoding/binary"
 	"fmt"
 	"math"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/internal/obj"
 	"github.com/llc-go/llc-go/internal/table"
 	"github.com/llc-go/llc-go/internal/testtool"
 )
@@ -29,40 +32,37 @@ type trial struct {
 	want   *prediction
 
 	isFlagForm bool
+	linkedAs   string // the name of its code, if the linker places that
 }
 
 // session gathers the trials of a target, to run them all in one process.
 type session struct {
 	*target
 	code   []byte
+	linked []obj.Code
 	trials []trial
 }
 
-// TestMeanings runs each record that has a meaning, and compares all registers, the flags and memory with it.
+// TestMeanings runs each record that has a meaning or a model, and compares all registers, the flags and memory with it.
 func TestMeanings(t *testing.T) {
 	forEachProcessor(t, func(t *testing.T, p *processor) {
-		runner, s := p.runner(t), &session{target: p.open(t, p.configs[0])}
-		ran, notRun := 0, map[string][]string{}
-		for _, r := range s.records() {
-			if reason := s.whyNotRun(r); reason != "" {
-				notRun[reason] = append(notRun[reason], r.Name)
-			} else if added, needsLinker := s.add(r); added {
-				ran++
-			} else if needsLinker {
-				notRun["needs a linker"] = append(notRun["needs a linker"], r.Name)
-			} else {
-				t.Errorf("%s: found no operands with which to run one of its forms", r)
+		var count census
+		for _, config := range p.configs {
+			s := &session{target: p.open(t, config)}
+			for _, r := range s.records() {
+				if !r.Needs.MetBy(s.Features) || !count.add(s.target, r) {
+					continue
+				} else if !s.add(r) {
+					t.Errorf("%s: found no operands with which to run one of its forms", r)
+				}
 			}
+			for _, fault := range s.check(t) {
+				t.Error(fault)
+			}
+			count.trials += len(s.trials)
 		}
-		for _, fault := range s.check(t, runner) {
-			t.Error(fault)
-		}
-		if ran < (len(s.Table.Insts)-len(notRun[otherFeatures]))*2/3 {
-			t.Errorf("only %d of %d records ran", ran, len(s.Table.Insts))
-		}
-		t.Logf("%d of %d records ran, in %d trials. Not run: %v", ran, len(s.Table.Insts), len(s.trials), notRun)
-
-		t.Run("wrong meanings", func(t *testing.T) { wrongMeaningsFail(t, p, runner) })
+		count.report(t)
+		t.Run("wrong meanings", func(t *testing.T) { wrongMeaningsFail(t, p) })
 	})
 }
 
@@ -73,7 +73,7 @@ var mistakes = [][2]dag.Op{
 }
 
 // wrongMeaningsFail makes each mistake in the first record that can have it.
-func wrongMeaningsFail(t *testing.T, p *processor, runner []string) {
+func wrongMeaningsFail(t *testing.T, p *processor) {
 	s := &session{target: p.open(t, p.configs[0])}
 	selected, changed := *s.Target, *s.Table
 	changed.Terms = slices.Clone(changed.Terms)
@@ -88,44 +88,48 @@ func wrongMeaningsFail(t *testing.T, p *processor, runner []string) {
 			i := slices.IndexFunc(roots, func(id table.TermID) bool {
 				return changed.Terms[id].Kind == table.Node && dag.Op(changed.Terms[id].Code) == mistake[0]
 			})
-			if i >= 0 && s.whyNotRun(r) == "" && !slices.ContainsFunc(wrong, func(other *record) bool { return other.opcode == r.opcode }) {
+			if i >= 0 && r.Needs.MetBy(s.Features) && s.whyNotRun(r) == "" && !slices.ContainsFunc(wrong, func(other *record) bool { return other.opcode == r.opcode }) {
 				changed.Terms[roots[i]].Code, wrong = uint16(mistake[1]), append(wrong, r)
 				s.add(r)
 				break
 			}
 		}
 	}
-	if faults := s.check(t, runner); len(faults) != len(wrong) || len(wrong) < len(mistakes)/2 {
+	if faults := s.check(t); len(faults) != len(wrong) || len(wrong) < len(mistakes)/2 {
 		t.Errorf("the wrong records are %v, and the faults are %q", wrong, faults)
 	}
 }
 
-// runner builds testdata/run.c, and returns the command that runs it.
-func (p *processor) runner(t *testing.T) (command []string) {
-	if !p.isHost() {
-		command = []string{testtool.Need(t, p.emulator.program, p.emulator.debianPackage), "-cpu", p.emulated}
+// runner builds testdata/run.c with the code that needs a linker, and returns the command that runs it.
+func (s *session) runner(t *testing.T) (command []string) {
+	if !s.isHost() {
+		command = []string{testtool.Need(t, s.emulator.program, s.emulator.debianPackage), "-cpu", s.emulated}
 	}
-	path, compiler := filepath.Join(t.TempDir(), "run"), testtool.Need(t, p.compiler.program, p.compiler.debianPackage)
-	run(t, exec.Command(compiler, "-O1", "-static", "-o", path, "testdata/run.c", "testdata/"+cmp.Or(p.runsOn, p.name)+".s"), nil)
+	path, compiler := filepath.Join(t.TempDir(), "run"), testtool.Need(t, s.compiler.program, s.compiler.debianPackage)
+	object, err := obj.WriteELF(s.names.module, s.names.Names, &s.object.Object, obj.Options{PIC: s.Build.PIC}, s.linked)
+	if err := cmp.Or(err, os.WriteFile(path+".o", object, 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	run(t, exec.Command(compiler, append(s.compilerFlags, "-O1", "-static", "-nostdlib", "-ffreestanding", "-fno-stack-protector", "-o", path,
+		fmt.Sprintf("-Wl,--defsym=symbol=%#x", symbolAddress), "testdata/run.c", "testdata/"+s.runsOn+".S", path+".o")...), nil)
+	file, err := elf.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	symbols, err := file.Symbols()
+	if err := cmp.Or(err, file.Close()); err != nil {
+		t.Fatal(err)
+	}
+	for i := range s.trials {
+		if trial := &s.trials[i]; trial.linkedAs != "" {
+			trial.before.Entry = symbols[slices.IndexFunc(symbols, func(s elf.Symbol) bool { return s.Name == trial.linkedAs })].Value
+		}
+	}
 	return append(command, path)
 }
 
-const otherFeatures = "needs other features"
-
-func (t *target) whyNotRun(r *record) string {
-	switch effect := t.effect(r.Inst); {
-	case !r.Needs.MetBy(t.Features):
-		return otherFeatures
-	case effect == dag.BrTable, effect == dag.SetSP, r.Props&(mir.IsCall|mir.IsReturn) != 0:
-		return "leaves the function or moves the stack"
-	case r.Effect == 0 && !slices.ContainsFunc(r.outputs(), func(o table.Operand) bool { return o.Term != 0 }):
-		return "has no meaning"
-	}
-	return ""
-}
-
 // add makes trials of a record, and reports whether each of its forms has some.
-func (s *session) add(r *record) (added, needsLinker bool) {
+func (s *session) add(r *record) bool {
 	c := s.chooser(r, true)
 	before := len(s.trials)
 	counts := c.instances(r, func(in *instance) bool {
@@ -135,16 +139,19 @@ func (s *session) add(r *record) (added, needsLinker bool) {
 		}
 		code := s.emit(as, false, 0)
 		if len(code.Relocs) > 0 {
-			needsLinker = true
-			return r.Props&mir.Remat != 0 // none of its instances will do, so look no further
+			if r.Props&mir.Remat == 0 {
+				return false // it accesses a literal, which is not in the window
+			}
+			code.Name = fmt.Sprint("f", len(s.linked))
+			s.linked = append(s.linked, code)
 		}
 		first := len(s.trials)
 		for range statesPerInstance {
-			trial := trial{instance: in, as: as, isFlagForm: isFlagForm && in.pred == 0}
+			trial := trial{instance: in, as: as, linkedAs: code.Name, isFlagForm: isFlagForm && in.pred == 0}
 			if !c.fill(in, &trial.before) {
 				continue
 			}
-			if trial.before.Entry = uint64(len(s.code)); code.Thumb {
+			if trial.before.Entry = codeStart + uint64(len(s.code)); code.Thumb {
 				trial.before.Entry++
 			}
 			inputs := in.ops[r.NumOutputs:]
@@ -159,7 +166,7 @@ func (s *session) add(r *record) (added, needsLinker bool) {
 		}
 		return len(s.trials) > first
 	})
-	return !slices.Contains(counts, 0) && len(s.trials) > before, needsLinker
+	return !slices.Contains(counts, 0) && len(s.trials) > before
 }
 
 // flagFormOf returns an instance with the opcode of its flagform, as the peephole pass would make it.
@@ -170,7 +177,11 @@ func (t *target) flagFormOf(in *instance) *instance {
 }
 
 // check runs the trials, and returns the first fault of each record.
-func (s *session) check(t *testing.T, runner []string) (faults []string) {
+func (s *session) check(t *testing.T) (faults []string) {
+	if len(s.trials) == 0 {
+		return nil
+	}
+	runner := s.runner(t)
 	input := append(binary.LittleEndian.AppendUint64(nil, uint64(len(s.code))), s.code...)
 	for i := range s.trials {
 		input = s.trials[i].before.append(input)

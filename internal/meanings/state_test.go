@@ -13,6 +13,9 @@ const (
 	bankSize   = 256
 	windowSize = 32
 	windowEnd  = 0x20000000
+	codeStart  = 0x30000000
+
+	threadPointer = 0x12345600
 )
 
 // state is what an instruction can see and change.
@@ -21,15 +24,16 @@ type state struct {
 	Status    uint64
 	Entry     uint64 // of its code
 	Signal    uint64 // that stopped it, or 0
+	Control   uint64 // the modes and the exceptions of floats
 	Window    [windowSize]byte
 }
 
-const stateSize = 3*bankSize + 3*8 + windowSize
+const stateSize = 3*bankSize + 4*8 + windowSize
 
 // append and readState are written out because encoding/binary would reflect on each byte.
 func (s *state) append(out []byte) []byte {
 	out = append(out, s.Registers[:]...)
-	for _, word := range []uint64{s.Status, s.Entry, s.Signal} {
+	for _, word := range []uint64{s.Status, s.Entry, s.Signal, s.Control} {
 		out = binary.LittleEndian.AppendUint64(out, word)
 	}
 	return append(out, s.Window[:]...)
@@ -37,7 +41,7 @@ func (s *state) append(out []byte) []byte {
 
 func readState(in []byte) (s state) {
 	in = in[copy(s.Registers[:], in):]
-	for _, word := range []*uint64{&s.Status, &s.Entry, &s.Signal} {
+	for _, word := range []*uint64{&s.Status, &s.Entry, &s.Signal, &s.Control} {
 		*word, in = binary.LittleEndian.Uint64(in), in[8:]
 	}
 	copy(s.Window[:], in)

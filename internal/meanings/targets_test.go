@@ -18,16 +18,17 @@ import (
 
 // processor is what these tests need to know about a target, beyond its table.
 type processor struct {
-	name   string // testdata/NAME.s is its half of the runner
-	runsOn string // the name in that path, if it is another's
+	name   string
+	runsOn string // testdata/THIS.S is its half of the runner
 	family func(isel.Config) (*isel.Family, error)
 
-	// The first has every feature, and is run. The others reach more records and forms. llvm-mc
+	// The first has most features. The others reach more records and forms. llvm-mc
 	// takes its triple from Arch and Environment, and its features from the text.
 	configs []isel.Config
 
 	host               string // the GOARCH that needs no emulator
 	compiler, emulator tool
+	compilerFlags      []string
 	misemulated        string // a record that QEMU gets wrong for an input of 0
 	emulated           string // QEMU's name for a processor with every feature
 
@@ -35,6 +36,11 @@ type processor struct {
 	flags    map[int64]int // the place of each dag flag in the status register
 	inverted int64         // the flags that the status register holds inverted
 	lastTest cond.Code     // its conditions go from EQ to this
+
+	models  []model           // for records that have no meaning
+	excuses map[reason]string // for those that have no model either: a regular expression for their names
+
+	control, controlBits uint64 // the usual control word, and the bits that a program may change
 
 	prefix      string // a record that cannot stand alone, and is tested where the last pass adds it
 	floatStride int    // the bytes between the registers of the second bank, if more than stride
@@ -56,7 +62,7 @@ const threadRegisters = "+read-tp-tpidrurw,+read-tp-tpidruro,+read-tp-tpidrprw"
 
 var processors = []processor{
 	{
-		name: "x86", family: x86.New,
+		name: "x86", runsOn: "x86", family: x86.New, models: x86Models, excuses: x86Excuses, control: 0x1f80, controlBits: 0x603f,
 		configs: []isel.Config{
 			{Arch: "x86_64", CPU: "x86-64-v3"}, {Arch: "x86_64", Environment: "gnu", CPU: "x86-64-v3", PIC: true},
 			{Arch: "x86_64", CPU: "x86-64-v2"}, {Arch: "x86_64"},
@@ -66,7 +72,7 @@ var processors = []processor{
 		tied: []string{"ADD32", "ADD64"},
 	},
 	{
-		name: "arm", family: arm.New,
+		name: "arm", runsOn: "arm", family: arm.New, models: armModels, excuses: armExcuses, controlBits: fpscrBits | geFlags,
 		configs: []isel.Config{
 			{Arch: "armv7", Environment: "gnueabihf", CPU: "cortex-a15"},
 			{Arch: "armv7", Environment: "gnueabihf", CPU: "cortex-a15", Features: threadRegisters, PIC: true},
@@ -77,7 +83,7 @@ var processors = []processor{
 		isSplit: storesOwnBase,
 	},
 	{
-		name: "thumb2", runsOn: "arm", family: arm.New,
+		name: "thumb2", runsOn: "arm", family: arm.New, models: armModels, excuses: armExcuses, controlBits: fpscrBits | geFlags,
 		configs: []isel.Config{
 			{Arch: "thumbv7", Environment: "gnueabihf", CPU: "cortex-a15"},
 			{Arch: "thumbv7", Environment: "gnueabihf", CPU: "cortex-a15", Features: threadRegisters, PIC: true},
@@ -88,15 +94,23 @@ var processors = []processor{
 		stackForms: map[string]int{"ADDRESS": 2, "LDR": 2, "STR": 2}, slotReach: 4095,
 	},
 	{
-		name: "riscv64", family: riscv.New,
+		name: "riscv64", runsOn: "riscv", family: riscv.New, models: riscvModels, excuses: riscvExcuses, controlBits: 0xff,
 		configs: []isel.Config{
 			{Arch: "riscv64", Features: "+m,+a,+d,+c,+zba,+zbb,+zbs"}, {Arch: "riscv64", Features: "+m,+a,+d", PIC: true},
-			{Arch: "riscv32", Features: "+m,+a,+d,+c,+zba,+zbb,+zbs"},
 		},
 		host: "riscv64", compiler: tool{"riscv64-linux-gnu-gcc", "gcc-riscv64-linux-gnu"}, emulator: tool{"qemu-riscv64", "qemu-user"},
 		emulated:    "rv64,zba=true,zbb=true,zbs=true",
 		misemulated: "CTZW", // QEMU 7.2 goes on into the upper half, where the ISA gives 32
-		stride:      8, lastTest: cond.ULE, link: "ra", boxesFloats: true, farForms: map[string]int{"J": 1, "BRANCH32": 2, "BRANCH64": 2},
+		stride:      8, lastTest: cond.ULE, link: "ra", boxesFloats: true, farForms: map[string]int{"J": 1, "BRANCH64": 2},
+	},
+	{
+		name: "riscv32", runsOn: "riscv", family: riscv.New, models: riscvModels, excuses: riscvExcuses, controlBits: 0xff,
+		configs: []isel.Config{
+			{Arch: "riscv32", Features: "+m,+a,+d,+c,+zba,+zbb,+zbs"}, {Arch: "riscv32", Features: "+m,+a,+d", PIC: true},
+		},
+		compiler: tool{"riscv64-linux-gnu-gcc", "gcc-riscv64-linux-gnu"}, compilerFlags: []string{"-march=rv32gc", "-mabi=ilp32d"},
+		emulator: tool{"qemu-riscv32", "qemu-user"}, emulated: "rv32,zba=true,zbb=true,zbs=true",
+		stride: 4, floatStride: 8, lastTest: cond.ULE, link: "ra", boxesFloats: true, farForms: map[string]int{"J": 1, "BRANCH32": 2},
 	},
 }
 
@@ -156,6 +170,9 @@ type record struct {
 	opcode   mir.Opcode
 	operands []table.Operand
 	forms    []table.Form
+
+	model *model   // or nil
+	parts []string // of its name, by the model's groups
 }
 
 func (t *target) records() []*record {
@@ -168,10 +185,20 @@ func (t *target) records() []*record {
 
 func (t *target) record(op mir.Opcode) *record {
 	in := t.Table.Inst(op)
-	return &record{in, op, table.In(t.Table.Operands, in.Operands), t.Table.FormsOf(in, t.Features)}
+	r := &record{Inst: in, opcode: op, operands: table.In(t.Table.Operands, in.Operands), forms: t.Table.FormsOf(in, t.Features)}
+	for i := 0; i < len(t.models) && r.model == nil && !r.hasMeaning(); i++ {
+		if r.parts = t.models[i].names.FindStringSubmatch(in.Name); r.parts != nil {
+			r.model = &t.models[i]
+		}
+	}
+	return r
 }
 
 func (r *record) outputs() []table.Operand { return r.operands[:r.NumOutputs] }
+
+func (r *record) hasMeaning() bool {
+	return r.Effect != 0 || slices.ContainsFunc(r.outputs(), func(o table.Operand) bool { return o.Term != 0 })
+}
 
 func (r *record) String() string { return r.Position + ": " + r.Name }
 

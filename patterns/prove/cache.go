@@ -26,6 +26,12 @@ type reply struct {
 
 const cacheLine = "%s %d %d;"
 
+// CacheFolder returns where the user's answers are kept.
+func CacheFolder() (string, error) {
+	folder, err := os.UserCacheDir()
+	return filepath.Join(folder, "llc-go", "proofs"), err
+}
+
 func hashOf(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:16])

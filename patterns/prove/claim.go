@@ -27,6 +27,7 @@ type claim struct {
 
 	choices       []choice
 	constants     []term  // the variables that stand for the pattern's constants
+	widths        []term  // for those of its open types
 	operands      []value // its other operands, and their lanes
 	laneVariables map[term]bool
 	frozen        map[[2]term]value
@@ -135,6 +136,10 @@ func (c *claim) match(i int) (v value, next int) {
 		if v = c.node(step.Op, step.Promises, t, args); step.Op == dag.Freeze && i > 0 && step.Checks&table.CheckOnce == 0 {
 			c.choices = c.choices[:chosen] // its other users must see the same value
 		}
+	case step.Op == dag.Undef && t.IsVector():
+		v = c.vectorOf(t, func(int) value { return c.anyLane(t) })
+	case step.Op == dag.Undef:
+		v = c.anyLane(t)
 	default:
 		v = c.leaf(t, step.Test == table.Any)
 	}

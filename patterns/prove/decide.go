@@ -4,7 +4,6 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
 	"github.com/llc-go/llc-go/internal/dagtest"
 )
@@ -31,17 +30,26 @@ func (a *attempt) ask(c *claim, q question) (result answer, values *big.Int) {
 	}
 	text := c.write(q)
 	key := hashOf(text.script + text.tactic)
-	if result, known := a.cache.get(key, a.steps); known && (result != sat || q.shown == nil) {
+	steps := a.steps
+	if q.isGamble {
+		steps = steps/8 + 1
+	}
+	if result, known := a.cache.get(key, steps); known && (result != sat || q.shown == nil) {
 		return result, nil
 	}
-	if result, values, a.err = a.z3.check(text, a.steps); a.err == nil {
-		a.err = a.cache.put(key, reply{result, a.steps})
+	if result, values, a.err = a.z3.check(text, steps); a.err == nil {
+		a.err = a.cache.put(key, reply{result, steps})
 	}
 	return result, values
 }
 
 func (a *attempt) satisfy(c *claim, goal term) answer {
 	result, _ := a.ask(c, question{exists: goal})
+	return result
+}
+
+func (a *attempt) gamble(c *claim, goal term) answer {
+	result, _ := a.ask(c, question{exists: goal, isGamble: true})
 	return result
 }
 
@@ -82,132 +90,31 @@ func (c *claim) lanesIn(t term) []term {
 	return slices.DeleteFunc(c.cone(t), func(t term) bool { return !c.laneVariables[t] })
 }
 
-// conjuncts appends the parts of t that must all hold.
-func (f *formula) conjuncts(t term, all []term) []term {
-	n := f.at(t)
-	if inner := f.at(n.args[0]); n.op == "not" && inner.op == "or" {
-		n = node{op: "and", args: [3]term{f.not(inner.args[0]), f.not(inner.args[1])}}
-	}
-	if n.op == "and" {
-		return f.conjuncts(n.args[1], f.conjuncts(n.args[0], all))
-	} else if t == yes || slices.Contains(all, t) {
-		return all
-	}
-	return append(all, t)
-}
-
-// propagated returns a goal that is satisfiable just when the given one is. Inside each of its parts, the others are taken as true.
-func (f *formula) propagated(goal term) term {
-	for range 3 {
-		parts, values := f.conjuncts(goal, nil), map[term]term{}
-		for _, t := range parts {
-			switch n := f.at(t); {
-			case t == no:
-				return no
-			case n.op == "not":
-				if values[n.args[0]] == yes {
-					return no
-				}
-				values[n.args[0]] = no
-			case n.op == "=" && f.at(n.args[0]).op == opVariable && n.args[1].isLiteral():
-				values[n.args[0]] = n.args[1]
-			default:
-				values[t] = yes
-			}
-		}
-		put, before := f.substitution(values), goal
-		goal = yes
-		for _, t := range parts {
-			goal = f.and(goal, f.within(t, put))
-		}
-		if goal == before {
-			break
-		}
-	}
-	return goal
-}
-
-// within applies a substitution to what a condition is made of, but not to the condition itself, unless it is a variable.
-func (f *formula) within(t term, put func(term) term) term {
-	n := f.at(t)
-	switch {
-	case n.op == opVariable, n.op == "not" && f.at(n.args[0]).op == opVariable:
-		return put(t)
-	case n.op == "not":
-		return f.not(f.within(n.args[0], put))
-	}
-	for i := range n.arity {
-		n.args[i] = put(n.args[i])
-	}
-	return f.remake(t, n)
-}
-
 // settle decides a goal, by the cheapest means that will.
 func (a *attempt) settle(c *claim, goal term) answer {
 	goal = c.cancelled(c.propagated(goal), false)
-	if !c.has(goal, isProduct) {
-		if result := a.satisfy(c, c.byPlaces(goal)); result != unknown {
-			return result
-		}
-		return a.byCases(c, goal)
+	if c.has(goal, isProduct) {
+		return a.settleProducts(c, goal)
+	} else if c.has(goal, isRounding) {
+		goal = a.narrowed(c, goal)
 	}
-	if goal = c.cancelled(goal, true); a.satisfy(c, c.byPlaces(c.withoutProducts(goal))) == unsat {
-		return unsat
-	} else if result := a.byCases(c, goal); result != unknown {
+	if result := a.satisfy(c, c.byPlaces(goal)); result != unknown {
 		return result
 	}
-	return a.satisfy(c, c.byPlaces(c.withoutSigns(goal)))
+	return a.byCases(c, goal, c.constants)
 }
 
-// likelyConstants are what guards tend to allow, where they allow little: amounts, and numbers near a power of two.
-var likelyConstants = sync.OnceValue(func() (all []int64) {
-	for k := range int64(128) {
-		all = append(all, k)
+func (a *attempt) settleProducts(c *claim, goal term) answer {
+	goal = c.cancelled(goal, true)
+	for _, relatesRemainders := range []bool{false, true} {
+		if a.gamble(c, c.withoutProducts(c.byPlaces(goal), relatesRemainders)) == unsat {
+			return unsat
+		}
 	}
-	for i := range 64 {
-		p := int64(1) << i
-		all = append(all, p, -p, p-1, p+1, 1-p, 3*p, 5*p, 9*p)
+	if result := a.byCases(c, goal, slices.Concat(c.constants, c.widths)); result != unknown {
+		return result
 	}
-	return all
-})
-
-// byCases settles a goal for each value of a constant, if one has only a few.
-func (a *attempt) byCases(c *claim, goal term) answer {
-	parts := c.conjuncts(goal, nil)
-	for _, k := range c.constants {
-		guard := yes
-		for _, t := range parts {
-			if cone := c.cone(t); slices.Contains(cone, k) && !slices.ContainsFunc(cone, c.isOperand) {
-				guard = c.and(guard, t)
-			}
-		}
-		if guard == yes {
-			continue
-		}
-		var cases []term
-		others := c.and(slices.DeleteFunc(slices.Clone(parts), func(t term) bool { return slices.ContainsFunc(c.cone(t), c.isOperand) })...)
-		for _, number := range likelyConstants() {
-			if value := literal(k.size(), number); !slices.Contains(cases, value) && c.substitution(map[term]term{k: value})(guard) != no {
-				cases, others = append(cases, value), c.and(others, c.not(c.equal(k, value)))
-			}
-		}
-		if a.satisfy(c, c.withoutProducts(others)) != unsat {
-			continue
-		}
-		for _, value := range cases {
-			if result := a.settle(c, c.withoutSigns(c.substitution(map[term]term{k: value})(goal))); result != unsat {
-				return result
-			}
-		}
-		return unsat
-	}
-	return unknown
-}
-
-// isOperand reports whether t stands for the bits of an operand that is no constant.
-func (c *claim) isOperand(t term) bool {
-	op := c.at(t).op
-	return op == opMemory || op == opVariable && slices.ContainsFunc(c.operands, func(v value) bool { return v.bits == t })
+	return a.gamble(c, c.byPlaces(c.withoutSigns(c.cancelled(a.narrowed(c, goal), true))))
 }
 
 // numSamples is how many sets of operands are tried where the solver cannot search them all.
@@ -234,7 +141,7 @@ func (a *attempt) refute(c *claim, given term) (answer, model) {
 	for _, f := range c.faults {
 		broken = c.or(broken, f.when)
 	}
-	q := question{exists: c.and(given, c.and(c.assumptions...), broken), forAll: broken, shown: c.shown()}
+	q := question{exists: c.and(given, c.and(c.assumptions...), broken), forAll: broken, shown: c.shown(), isGamble: given != yes}
 	cone := c.cone(broken)
 	for _, ch := range c.choices {
 		if slices.Contains(cone, ch.variable) {

@@ -62,7 +62,7 @@ func TestEasierGoalsMeanTheSame(t *testing.T) {
 					t.Fatalf("by %s, another answer for %s", name, show(x))
 				}
 			}
-			if want == sat && a.satisfy(e.claim, e.withoutProducts(goal)) != sat {
+			if want == sat && a.satisfy(e.claim, e.withoutProducts(e.byPlaces(goal), true)) != sat {
 				t.Fatalf("the laws of products deny a value of %s", show(x))
 			}
 		}

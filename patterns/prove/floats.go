@@ -25,6 +25,8 @@ const nearest = " RNE"
 func (c *claim) asFloat(x value) term {
 	if float := c.floats[x.bits]; float != no {
 		return float
+	} else if n := c.at(x.bits); n.op == "bvxor" && n.args[1] == literal(n.width, 1<<(n.width-1)) {
+		return c.apply("fp.neg", c.asFloat(value{bits: n.args[0]}))
 	} else if x.bits.size() == 32 {
 		return c.toFloat(dag.F32, "", x.bits)
 	}
@@ -126,9 +128,6 @@ func (c *claim) floating(op dag.Op, t dag.Type, x, y, z value) value {
 	var args []term
 	for _, arg := range []value{x, y, z}[:len(op.Info().Signature)-1] {
 		args = append(args, c.asFloat(arg))
-	}
-	if op.Info().Commutes && args[1].id < args[0].id {
-		args[0], args[1] = args[1], args[0] // the solver need not rediscover it
 	}
 	return c.rounded(t, c.apply(arithmetic[op]+nearest, args...))
 }

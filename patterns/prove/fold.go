@@ -6,7 +6,10 @@ import (
 	"github.com/llc-go/llc-go/dag"
 )
 
-var commutative = map[string]bool{"=": true, "bvadd": true, "bvmul": true, "bvand": true, "bvor": true, "bvxor": true}
+var commutative = map[string]bool{
+	"=": true, "bvadd": true, "bvmul": true, "bvand": true, "bvor": true, "bvxor": true,
+	"fp.add" + nearest: true, "fp.mul" + nearest: true,
+}
 
 // make returns the term for a node, or a simpler one with the same value. Constants fold, so that the
 // mask of a shuffle picks its bytes here, and a case in which a constant is known is often settled here.
@@ -121,7 +124,12 @@ func (f *formula) simplify(n node) (term, bool) {
 			return z, true
 		}
 		return y, x == yes || y == z
+	case "fp.neg", "fp.sub" + nearest, "fp.mul" + nearest, "fp.add" + nearest, "fp.fma" + nearest:
+		return f.simplifySigns(n)
 	case opDiffers:
+		if inner.op == "ite" && inner.args[1] == y {
+			return f.and(f.not(inner.args[0]), f.apply(opDiffers, inner.args[2], y, z)), true
+		}
 		return no, x == y || z.is(0)
 	case "=":
 		return f.simplifyEquality(x, y)
@@ -179,6 +187,39 @@ func (f *formula) simplifyEquality(x, y term) (term, bool) {
 		other, j := split(y)
 		return truth(i == j), base == other
 	}
+}
+
+// simplifySigns gives floats that differ only in where they are negated the same form. Rounding to nearest treats both signs alike.
+func (f *formula) simplifySigns(n node) (term, bool) {
+	negated := func(t term) term { return f.apply("fp.neg", t) }
+	x, y := n.args[0], n.args[1]
+	isNegation := func(t term) bool { return f.at(t).op == "fp.neg" }
+	switch {
+	case n.op == "fp.neg":
+		return f.at(x).args[0], isNegation(x)
+	case n.op == "fp.sub"+nearest:
+		return f.apply("fp.add"+nearest, x, negated(y)), true
+	case n.op == "fp.mul"+nearest && (isNegation(x) || isNegation(y)):
+		if isNegation(y) {
+			x, y = y, x
+		}
+		return negated(f.apply(n.op, negated(x), y)), true
+	case n.op == "fp.fma"+nearest:
+		isNegative := isNegation(x) != isNegation(y)
+		for i, t := range n.args[:2] {
+			if isNegation(t) {
+				n.args[i] = negated(t)
+			}
+		}
+		if n.args[0].id > n.args[1].id {
+			n.args[0], n.args[1] = n.args[1], n.args[0]
+		}
+		if isNegative {
+			n.args[0] = negated(n.args[0])
+		}
+		return f.intern(n), true
+	}
+	return no, false
 }
 
 func (f *formula) simplifyByPower(op string, x, y term) (term, bool) {

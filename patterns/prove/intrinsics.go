@@ -16,9 +16,10 @@ var intrinsics = map[string]func(c *claim, x, y value) value{
 
 // extreme is C's fmin or fmax: it passes over a NaN, and may take either of two zeros.
 func (c *claim) extreme(order string, x, y value) value {
-	isTie, takesFirst := c.apply("fp.eq", c.asFloat(x), c.asFloat(y)), c.unspecified(0, no)
+	preferred := c.unspecified(x.bits.size(), no)
+	isTie, takesFirst := c.apply("fp.eq", c.asFloat(x), c.asFloat(y)), c.equal(preferred, x.bits)
 	v := c.choose(c.or(c.isNaN(y), c.apply(order, c.asFloat(x), c.asFloat(y)), c.and(isTie, takesFirst)), x, y)
-	v.poison, v.anyNaN = c.or(x.poison, y.poison), true
+	v.poison, v.anyNaN, v.choice = c.or(x.poison, y.poison), true, preferred
 	return v
 }
 

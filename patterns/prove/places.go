@@ -33,6 +33,11 @@ func (f *formula) byPlaces(goal term) term {
 		i := f.fresh(placeWidth)
 		return f.and(f.below(i, like(i, n.args[0].size())), p.pick(n.args[2], i), f.not(f.equal(p.pick(n.args[0], i), p.pick(n.args[1], i))))
 	})
+	for i, a := range p.atoms {
+		for _, b := range p.atoms[:i] {
+			goal = f.and(goal, p.carriesMoveUp(a, b))
+		}
+	}
 	// The solver would be slow to see that equal places have equal bits.
 	for i, a := range p.atoms {
 		for _, b := range p.atoms[:i] {
@@ -42,6 +47,23 @@ func (f *formula) byPlaces(goal term) term {
 		}
 	}
 	return goal
+}
+
+// carriesMoveUp says that if two sums or products differ at a place, their operands do there or below.
+func (p *picker) carriesMoveUp(a, b [2]term) term {
+	x, y, i := p.at(a[0]), p.at(b[0]), a[1]
+	if x.op != y.op || x.op != "bvadd" && x.op != "bvsub" && x.op != "bvmul" || b[1] != i {
+		return yes
+	}
+	if x.op != "bvsub" && (x.args[0] == y.args[1] || x.args[1] == y.args[0]) {
+		x.args[0], x.args[1] = x.args[1], x.args[0]
+	}
+	if x.args[0] != y.args[0] && x.args[1] != y.args[1] {
+		return yes
+	}
+	lower := p.fresh(placeWidth)
+	differs := func(k int) term { return p.not(p.equal(p.pick(x.args[k], lower), p.pick(y.args[k], lower))) }
+	return p.or(p.equal(p.done[a], p.done[b]), p.and(p.atMost(lower, i), p.or(differs(0), differs(1))))
 }
 
 // pick returns bit i of x, if x has such a bit.

@@ -223,6 +223,13 @@ func (a *algebra) slice(t term, low, n int) polynomial {
 // floor returns p / 2^n, rounded down. What does not divide is an atom, unless it is too small to count.
 func (a *algebra) floor(p polynomial, n int) polynomial {
 	q, r := a.split(p, n)
+	// A factor that r shares with 2^n cancels.
+	common := n
+	for _, k := range r {
+		common = min(common, int(k.TrailingZeroBits()))
+	}
+	r, _ = a.split(r, common)
+	n -= common
 	var name strings.Builder
 	greatest, ofBits := new(big.Int), true
 	for _, m := range slices.Sorted(maps.Keys(r)) {

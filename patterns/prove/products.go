@@ -15,13 +15,14 @@ type product struct {
 // abstraction replaces products by variables, and gathers the laws that hold of those.
 type abstraction struct {
 	*formula
-	products []product
-	laws     []term
+	relatesRemainders bool // to their quotients, which few rules need and which slows the others
+	products          []product
+	laws              []term
 }
 
 // withoutProducts returns a goal that is satisfiable if the given one is, and perhaps if it is not.
-func (f *formula) withoutProducts(goal term) term {
-	a := abstraction{formula: f}
+func (f *formula) withoutProducts(goal term, relatesRemainders bool) term {
+	a := abstraction{formula: f, relatesRemainders: relatesRemainders}
 	goal = f.rewrite(goal, func(old term, n node) term {
 		if isProduct(n.op) {
 			return a.abstract(n.op, n.args[0], n.args[1])
@@ -53,6 +54,9 @@ func (a *abstraction) abstract(op string, x, y term) term {
 // definition says what a quotient or a remainder is in terms of others.
 func (a *abstraction) definition(p product) term {
 	remainderOf := func(division string) term {
+		if !a.relatesRemainders {
+			return yes
+		}
 		return a.equal(p.value, a.sub(p.x, a.abstract("bvmul", a.abstract(division, p.x, p.y), p.y)))
 	}
 	switch p.op {

@@ -39,7 +39,7 @@ func (v Verdict) String() string {
 }
 
 // DefaultSteps is how much work Z3 may do on one query, by its own count, unless Options say otherwise.
-const DefaultSteps = 3_000_000
+const DefaultSteps = 8_000_000
 
 // Options say how to prove.
 type Options struct {

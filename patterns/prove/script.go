@@ -29,6 +29,8 @@ type question struct {
 	forAll term
 	bound  []term
 	shown  []term // Booleans and bit vectors
+
+	isGamble bool // it is either easy or hopeless, so it gets few steps
 }
 
 type writer struct {

@@ -51,7 +51,7 @@ func (c *claim) as(t dag.Type, v value) value {
 }
 
 func (c *claim) anyLane(t dag.Type) value {
-	zero := defined(t.Lane(), literal(t.Lane().Bits(), 0))
+	zero := defined(t.Lane(), literal(sizeOf(t.Lane()), 0))
 	return c.loosen(zero, c.bitNot(zero.bits))
 }
 
@@ -117,7 +117,7 @@ func (c *claim) needLane(vector, index value) {
 func (c *claim) lane(op dag.Op, promises dag.Promise, t dag.Type, args [3]value, i int) value {
 	narrowed := func(v value) value {
 		if v = c.freeze(v); v.bits.size() != t.Bits() {
-			return defined(t, c.resize(unsigned, v.bits, t.Bits()))
+			return value{typ: t, bits: c.resize(unsigned, v.bits, t.Bits()), choice: v.choice}
 		}
 		v.typ = t
 		return v

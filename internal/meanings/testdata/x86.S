@@ -1,4 +1,4 @@
-# Applies a macro to each register but RSP and RDI, and its offset in the state.
+// Applies a macro to each register but RSP and RDI, and its offset in the state.
 	.macro each_register do
 	.set at, 0
 	.irp r, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
@@ -20,11 +20,23 @@
 	\move \register, \at(%rdi)
 	.endm
 
-	.globl enter
+	.globl _start, system_call, enter
+_start:
+	callq start
+
+system_call:
+	movq %r8, %rax
+	movq %rcx, %r10
+	movq $-1, %r8
+	xorl %r9d, %r9d
+	syscall
+	retq
+
 enter:
 	.irp r, rbx, rbp, r12, r13, r14, r15, rdi, rsi
 	pushq %\r
 	.endr
+	ldmxcsr 792(%rdi)
 	pushq 768(%rdi)
 	popfq
 	each_register load
@@ -33,6 +45,7 @@ enter:
 	xchgq %rdi, 8(%rsp)
 	pushfq
 	popq 768(%rdi)
+	stmxcsr 792(%rdi)
 	each_register store
 	vzeroupper
 	popq %rsi
