@@ -26,7 +26,7 @@ func TestWideDivisions(t *testing.T) {
 				continue
 			}
 			for _, op := range []dag.Op{dag.UDiv, dag.SDiv, dag.URem, dag.SRem} {
-				text := fmt.Sprintf("(%s.%s x.%[2]s %d)", op, typ, k)
+				text := strings.ReplaceAll(fmt.Sprintf("(%s.%s x.%[2]s %d)", op, typ, k), ".i32", "")
 				v := combined(&g, table.Setting{Natives: &noNatives}, nil, text)
 				if shown := show(&g, v); strings.Contains(shown, "div") || strings.Contains(shown, "rem") {
 					t.Fatalf("%s is still a division: %s", text, shown)

@@ -3,6 +3,7 @@ package meanings
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/llc-go/llc-go/dag"
 )
@@ -15,12 +16,12 @@ const (
 )
 
 var armExcuses = map[reason]string{
-	privileged:  `MRC|MCR|MRRC|MCRR|TPIDRPRW|WFI`,
+	privileged:  `MRC|MCR|MRRC|MCRR|TPIDRPRW|PMCCNTR|WFI`,
 	movesStack:  `V?PUSH|V?POP|ADDSP`,
 	threadLocal: `TPOFF|GOTTPOFF|TLS\w+`,
 }
 
-var armModels = []model{
+var armModels = slices.Concat(neonModels, []model{
 	modelOf(`DMB|DMBANY|DSB|ISB|NOP|YIELD|WFE|SEV|CLREX|PLD\w*|PLI`, changesNothing),
 	modelOf(`TPIDRURO`, func(c call) { c.set(0, threadPointer) }),
 	modelOf(`TPIDRURW`, func(c call) { c.set(0, threadPointer+40) }),
@@ -80,7 +81,7 @@ var armModels = []model{
 			return saturated(c.piece("x", 16, i, true), int(c.arg("n").bits+truth(isSigned)), isSigned)
 		})
 	}),
-}
+})
 
 func pieceOf(word int64, width, i int, isSigned bool) int64 {
 	if isSigned {

@@ -59,9 +59,12 @@ func (c call) unsigned(name string) uint64 { return uint64(c.arg(name).bits) & c
 
 func (c call) float(name string) float64 { return dag.FloatOf(c.arg(name).typ, c.arg(name).bits) }
 
-// lanes returns a vector input in lanes of some type.
+// lanes returns a vector input in lanes of some type, or nil if there is none.
 func (c call) lanes(name string, lane dag.Type) []int64 {
 	v := *c.arg(name)
+	if v.typ == 0 {
+		return nil
+	}
 	v.typ = v.typ.WithLanes(lane)
 	all := make([]int64, v.typ.Lanes())
 	for i := range all {

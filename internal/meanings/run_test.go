@@ -95,6 +95,20 @@ func wrongMeaningsFail(t *testing.T, p *processor) {
 			}
 		}
 	}
+	// So does a model whose answers are each one bit off.
+	for i, r := range slices.DeleteFunc(s.records(), func(r *record) bool { return r.model == nil || r.NumOutputs == 0 || r.Props&mir.MayStore != 0 || !r.Needs.MetBy(s.Features) }) {
+		if right := r.model.run; i%8 == 0 && s.whyNotRun(r) == "" {
+			r.model = &model{run: func(c call) {
+				right(c)
+				for i := range c.record.NumOutputs {
+					c.slots[i].bits ^= 2
+					c.slots[i].lanes[3] ^= 0x40
+				}
+			}}
+			wrong = append(wrong, r)
+			s.add(r)
+		}
+	}
 	if faults := s.check(t); len(faults) != len(wrong) || len(wrong) < len(mistakes)/2 {
 		t.Errorf("the wrong records are %v, and the faults are %q", wrong, faults)
 	}

@@ -11,7 +11,7 @@ import (
 // These match testdata/run.c.
 const (
 	bankSize   = 256
-	windowSize = 32
+	windowSize = 64
 	windowEnd  = 0x20000000
 	codeStart  = 0x30000000
 

@@ -10,7 +10,7 @@
 struct state {
   uint8_t registers[768];
   uint64_t flags, entry, signal, control;
-  uint8_t window[32];
+  uint8_t window[64];
 };
 
 // Linux's numbers.
