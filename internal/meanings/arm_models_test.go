@@ -17,7 +17,7 @@ const (
 
 var armExcuses = map[reason]string{
 	privileged:  `MRC|MCR|MRRC|MCRR|TPIDRPRW|PMCCNTR|WFI`,
-	movesStack:  `V?PUSH|V?POP|ADDSP`,
+	movesStack:  `V?PUSH|V?POP|ADDSP|PROBE`,
 	threadLocal: `TPOFF|GOTTPOFF|TLS\w+`,
 }
 

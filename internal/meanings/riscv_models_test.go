@@ -6,7 +6,7 @@ import (
 	"github.com/llc-go/llc-go/dag"
 )
 
-var riscvExcuses = map[reason]string{threadLocal: `(LOCALEXEC|INITIALEXEC|TLSINDEX)\d+`}
+var riscvExcuses = map[reason]string{movesStack: `PROBE`, threadLocal: `(LOCALEXEC|INITIALEXEC|TLSINDEX)\d+`}
 
 // The rounding mode is in bits 5 to 7 of fcsr, and the invalid exception in bit 4.
 var riscvModels = []model{

@@ -96,7 +96,9 @@ func wrongMeaningsFail(t *testing.T, p *processor) {
 		}
 	}
 	// So does a model whose answers are each one bit off.
-	for i, r := range slices.DeleteFunc(s.records(), func(r *record) bool { return r.model == nil || r.NumOutputs == 0 || r.Props&mir.MayStore != 0 || !r.Needs.MetBy(s.Features) }) {
+	for i, r := range slices.DeleteFunc(s.records(), func(r *record) bool {
+		return r.model == nil || r.NumOutputs == 0 || r.Props&mir.MayStore != 0 || !r.Needs.MetBy(s.Features)
+	}) {
 		if right := r.model.run; i%8 == 0 && s.whyNotRun(r) == "" {
 			r.model = &model{run: func(c call) {
 				right(c)

@@ -12,7 +12,7 @@ import (
 
 var x86Excuses = map[reason]string{
 	privileged:  `MONITOR|MWAIT`,
-	movesStack:  `PUSH|POP`,
+	movesStack:  `PUSH|POP|PROBE`,
 	threadLocal: `TPOFF|DTPOFF|GOTTPOFF`,
 	x87Stack:    `X87\w+`,
 	scattered:   `PGATHER\w+`,
@@ -65,8 +65,16 @@ func (c call) loadControl(word uint64) {
 }
 
 var x86Models = slices.Concat(x86VectorModels, []model{
-	modelOf(`[MSL]FENCE|PAUSE|PREFETCH\w+`, changesNothing),
+	modelOf(`[MSL]FENCE|PAUSE|ENDBR|PREFETCH\w+`, changesNothing),
 	modelOf(`CLFLUSH`, func(c call) { c.load(dag.ZLoad8, dag.I32, c.unsigned("a")) }),
+	modelOf(`([FGS]S)(LOAD|STORE)(\d+)`, func(c call) {
+		t, address := dag.Type(c.number(3)), c.unsigned("a")+map[string]uint64{"FS": 0x1fff0000, "GS": 0x1000}[c.part(1)]
+		if c.part(2) == "LOAD" {
+			c.set(0, c.load(dag.Load, t, address).bits&int64(t.Mask()))
+		} else {
+			c.store(address, value{typ: t, bits: c.arg("x").bits})
+		}
+	}),
 	modelOf(`THREAD`, func(c call) { c.set(0, threadPointer) }),
 	modelOf(`CANARY`, func(c call) { c.set(0, threadPointer+40) }),
 	modelOf(`SIGNAL\d+`, signals(1)),

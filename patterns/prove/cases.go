@@ -9,57 +9,73 @@ import (
 
 // What a guard says of a variable often hides a shape that would make a goal easy.
 
-// likelyConstants are what guards tend to allow, where they allow little: amounts, and sums of two powers of two.
-var likelyConstants = sync.OnceValue(func() (all []int64) {
-	for k := range int64(128) {
-		all = append(all, k)
-	}
-	for i := range 64 {
-		for j := range i + 1 {
-			p, q := int64(1)<<i, int64(1)<<j
-			all = append(all, p+q, p-q, q-p)
+// likelyConstants are what guards tend to allow, where they allow little: first amounts and powers of two, then sums of two powers too.
+var likelyConstants = sync.OnceValue(func() [][]int64 {
+	var few, many []int64
+	for i := range int64(64) {
+		p := int64(1) << i
+		few = append(few, i, p, -p, p-1, p+1)
+		for j := range i {
+			many = append(many, p+1<<j, p-1<<j, 1<<j-p)
 		}
 	}
-	return all
+	return [][]int64{few, slices.Concat(few, many)}
 })
 
 // unlikelyConstants tell at once of a guard that allows too much.
 var unlikelyConstants = []int64{0x2d5b6a35, 0x2d5b6a34}
 
-// byCases settles a goal for each value of one of some variables, if one has only a few.
-func (a *attempt) byCases(c *claim, goal term, variables []term) answer {
+// byCases settles a goal for each value of a constant, if one has only a few. With an open type, too many would seem possible.
+func (a *attempt) byCases(c *claim, goal term) answer {
+	if c.types.isOpen() {
+		return unknown
+	}
 	limits := slices.DeleteFunc(c.conjuncts(goal, nil), func(t term) bool { return slices.ContainsFunc(c.cone(t), c.isOperand) })
-	for _, k := range variables {
-		own := c.and(slices.DeleteFunc(slices.Clone(limits), func(t term) bool { return !slices.Contains(c.cone(t), k) })...)
-		isAmong := func(values []int64) (found term) {
-			for _, number := range values {
-				found = c.or(found, c.equal(k, literal(k.size(), number)))
-			}
-			return found
-		}
-		allows := func(t term) bool { return a.gamble(c, c.withoutProducts(c.and(c.and(limits...), t), false)) != unsat }
-		if own == yes || k.size() > 8 && allows(isAmong(unlikelyConstants)) {
+	for _, k := range c.constants {
+		cases, isAll := a.casesOf(c, k, limits)
+		if !isAll {
 			continue
 		}
-		var cases []int64
-		seen := map[term]bool{}
-		for _, number := range likelyConstants() {
-			if value := literal(k.size(), number); !seen[value] && c.substitution(map[term]term{k: value})(own) != no {
-				cases = append(cases, number)
-			}
-			seen[literal(k.size(), number)] = true
-		}
-		if a.satisfy(c, c.withoutProducts(c.and(c.and(limits...), c.not(isAmong(cases))), false)) != unsat {
-			continue
-		}
-		for _, number := range cases {
-			if result := a.settle(c, c.withoutSigns(c.substitution(map[term]term{k: literal(k.size(), number)})(goal))); result != unsat {
+		for _, value := range cases {
+			if result := a.settle(c, c.withoutSigns(c.substitution(map[term]term{k: value})(goal))); result != unsat {
 				return result
 			}
 		}
 		return unsat
 	}
 	return unknown
+}
+
+// casesOf returns some values, and reports whether the solver shows that the limits leave k no others.
+func (a *attempt) casesOf(c *claim, k term, limits []term) (cases []term, isAll bool) {
+	own := c.and(slices.DeleteFunc(slices.Clone(limits), func(t term) bool { return !slices.Contains(c.cone(t), k) })...)
+	allows := func(t term) bool { return a.satisfy(c, c.withoutProducts(c.and(c.and(limits...), t), false)) != unsat }
+	isAmong := func(values []term) (found term) {
+		for _, value := range values {
+			found = c.or(found, c.equal(k, value))
+		}
+		return found
+	}
+	possible := func(numbers []int64) (values []term) {
+		seen := map[term]bool{}
+		for _, number := range numbers {
+			value := literal(k.size(), number)
+			if !seen[value] && c.substitution(map[term]term{k: value})(own) != no {
+				values = append(values, value)
+			}
+			seen[value] = true
+		}
+		return values
+	}
+	if own == yes || k.size() > 8 && allows(isAmong(possible(unlikelyConstants))) {
+		return nil, false
+	}
+	for _, numbers := range likelyConstants() {
+		if cases = possible(numbers); !allows(c.not(isAmong(cases))) {
+			return cases, true
+		}
+	}
+	return nil, false
 }
 
 // isOperand reports whether t stands for the bits of an operand that is no constant.

@@ -27,7 +27,6 @@ type claim struct {
 
 	choices       []choice
 	constants     []term  // the variables that stand for the pattern's constants
-	widths        []term  // for those of its open types
 	operands      []value // its other operands, and their lanes
 	laneVariables map[term]bool
 	frozen        map[[2]term]value

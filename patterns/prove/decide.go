@@ -101,18 +101,23 @@ func (a *attempt) settle(c *claim, goal term) answer {
 	if result := a.satisfy(c, c.byPlaces(goal)); result != unknown {
 		return result
 	}
-	return a.byCases(c, goal, c.constants)
+	return a.byCases(c, goal)
 }
 
 func (a *attempt) settleProducts(c *claim, goal term) answer {
 	goal = c.cancelled(goal, true)
+	if !c.has(goal, isProduct) {
+		return a.settle(c, goal)
+	} else if result := a.byCases(c, goal); result != unknown {
+		return result
+	}
 	for _, relatesRemainders := range []bool{false, true} {
 		if a.gamble(c, c.withoutProducts(c.byPlaces(goal), relatesRemainders)) == unsat {
 			return unsat
 		}
 	}
-	if result := a.byCases(c, goal, slices.Concat(c.constants, c.widths)); result != unknown {
-		return result
+	if c.types.isOpen() {
+		return unknown
 	}
 	return a.gamble(c, c.byPlaces(c.withoutSigns(c.cancelled(a.narrowed(c, goal), true))))
 }

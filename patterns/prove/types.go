@@ -197,7 +197,6 @@ func (c *claim) constrain() {
 		t := c.types[step.Slot]
 		if users[step.Slot] = step; isOpen(t) && step.Like == step.Slot && step.Test != table.Same {
 			width := c.widthOf(t)
-			c.widths = append(c.widths, c.field(width, 0, countWidth))
 			c.assume(c.isTrue(width), c.atMost(width, word(64)))
 			for _, other := range members(dag.SetInt &^ step.Types) {
 				c.assume(c.not(c.equal(width, c.widthOf(other))))

@@ -15,7 +15,8 @@ struct state {
 
 // Linux's numbers.
 #if defined __x86_64__
-enum { READ = 0, WRITE = 1, MMAP = 9, MPROTECT = 10, SIGACTION = 13, EXIT = 231, ARCH_PRCTL = 158, SET_FS = 0x1002 };
+enum { READ = 0, WRITE = 1, MMAP = 9, MPROTECT = 10, SIGACTION = 13, EXIT = 231, ARCH_PRCTL = 158, SET_GS = 0x1001, SET_FS };
+enum { FS_BASE = 0x1fff0000, GS_BASE = 0x1000 }; // as in x86_models_test.go
 #elif defined __arm__
 enum { READ = 3, WRITE = 4, MMAP = 192, MPROTECT = 125, SIGACTION = 174, EXIT = 248, SET_TLS = 0xf0005 };
 #else
@@ -65,8 +66,10 @@ static long transfer(long call, void *bytes, long size) {
 
 static void set_thread_pointer(void) {
 #if defined __x86_64__
-  static const uint64_t block[6] = {THREAD_POINTER, [5] = THREAD_POINTER + 40};
-  must(system_call(SET_FS, (long)block, 0, 0, ARCH_PRCTL));
+  uint64_t *block = (uint64_t *)FS_BASE;
+  block[0] = THREAD_POINTER, block[5] = THREAD_POINTER + 40;
+  must(system_call(SET_FS, FS_BASE, 0, 0, ARCH_PRCTL));
+  must(system_call(SET_GS, GS_BASE, 0, 0, ARCH_PRCTL));
 #elif defined __arm__
   must(system_call(THREAD_POINTER, 0, 0, 0, SET_TLS));
   __asm__ volatile("mcr p15, 0, %0, c13, c0, 2" : : "r"(THREAD_POINTER + 40));
