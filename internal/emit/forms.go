@@ -167,8 +167,12 @@ func (e *Emitter) Relocate(typ uint32, ref mir.Ref, addend int64) {
 	e.relocs = append(e.relocs, r)
 }
 
-// RelocateFromEnd is Relocate for a field that is relative to the end of its instruction.
+// RelocateFromEnd is Relocate for a field that is relative to the end of its instruction. Where a form
+// has several instructions with such fields, each but the last must end in its field, of four bytes.
 func (e *Emitter) RelocateFromEnd(typ uint32, ref mir.Ref, addend int64) {
+	if e.fromEnd >= 0 {
+		e.relocs[e.fromEnd].Addend -= 4
+	}
 	e.fromEnd = len(e.relocs)
 	e.Relocate(typ, ref, addend)
 }
