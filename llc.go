@@ -93,7 +93,7 @@ func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err erro
 	}
 	c.code = append(c.code, assembled...)
 	w.restartClock()
-	o := obj.Options{PIC: c.PIC, FunctionSections: c.FunctionSections, DataSections: c.DataSections}
+	o := obj.Options{PIC: c.PIC, FunctionSections: c.FunctionSections, DataSections: c.DataSections, StackSizes: c.StackSizeSection}
 	switch c.FileType {
 	case Assembly:
 		out, err = obj.WriteAssembly(m, c.names, &c.family.Object, o, c.code)

@@ -28,6 +28,7 @@ type Options struct {
 	PIC              bool // make position-independent code
 	FileType         FileType
 	FunctionSections bool // give each function a section of its own
+	StackSizeSection bool // record the size of each frame that has a fixed one in .stack_sizes
 	DataSections     bool // likewise each variable
 	FramePointer     FramePointer
 

@@ -138,6 +138,7 @@ func (e *Emitter) Function(f *mir.Func, t *Target, s *table.Setting, names *obj.
 	e.export(&code)
 	e.exportAssembly(&code)
 	code.Frame = e.finishUnwinding()
+	code.HasFixedFrame, code.FrameSize = !f.Frame.Dynamic, f.Frame.Size
 	return code
 }
 

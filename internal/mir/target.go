@@ -66,6 +66,9 @@ type Target struct {
 	// MaxTableEntries is the longest jump table, or 0 if the target sets no limit.
 	MaxTableEntries uint64
 
+	// SharesTables is set if jump tables stand apart from the code, so that several jumps can use one.
+	SharesTables bool
+
 	// LoopAlign is log2 of the alignment that pays at the top of a hot inner loop, or 0.
 	LoopAlign uint8
 }

@@ -18,18 +18,27 @@ func (p *brancher) duplicateTails() {
 	}
 	for _, b := range f.Order {
 		if to, ok := onlySucc(f, b); ok && to != b && to != p.blocks[b].follower && !p.blocks[b].gone && p.worthCopying(to, b) {
-			copyInsts(f, to, b)
-			edges := f.Succs(to)
-			f.Blocks[b].Succs = mir.Span{Start: int32(len(f.Edges)), Len: int32(len(edges))}
-			f.Edges = append(f.Edges, edges...)
-			for _, e := range edges {
-				p.blocks[e.To].preds++
-			}
-			f.Blocks[to].Freq = max(f.Blocks[to].Freq-f.Blocks[b].Freq, minFreq)
-			p.release(to)
+			p.copyTail(to, b)
 		}
 	}
+	if len(f.Tables) > 0 && f.Target.SharesTables && !f.OptSize {
+		p.spreadDispatches()
+	}
 	p.dropGone()
+}
+
+// copyTail ends a block with a copy of its only successor.
+func (p *brancher) copyTail(tail, into mir.BlockID) {
+	f := p.f
+	copyInsts(f, tail, into)
+	edges := f.Succs(tail)
+	f.Blocks[into].Succs = mir.Span{Start: int32(len(f.Edges)), Len: int32(len(edges))}
+	f.Edges = append(f.Edges, edges...)
+	for _, e := range edges {
+		p.blocks[e.To].preds++
+	}
+	f.Blocks[tail].Freq = max(f.Blocks[tail].Freq-f.Blocks[into].Freq, minFreq)
+	p.release(tail)
 }
 
 func (p *brancher) worthCopying(tail, into mir.BlockID) bool {

@@ -221,7 +221,7 @@ func (w *assemblyWriter) function(index int32) {
 		w.put("\t.thumb_func\n")
 	}
 	w.out = append(append(w.out, w.name...), ":\n"...)
-	if c.HasFixedFrame {
+	if w.options.StackSizes && c.HasFixedFrame {
 		w.put(w.names.start(int(index)) + ":\n")
 	}
 	w.beginFrame(index)

@@ -39,6 +39,7 @@ type Options struct {
 	PIC              bool
 	FunctionSections bool
 	DataSections     bool
+	StackSizes       bool
 }
 
 // TargetKind tells what a relocation points at.
@@ -100,7 +101,7 @@ type Code struct {
 
 	Frame *Frame // or nil if it is never unwound
 
-	HasFixedFrame bool // and its size is to be recorded
+	HasFixedFrame bool
 	FrameSize     int64
 
 	// Jump tables that stand apart from the code, in read-only data, aligned to a pointer.

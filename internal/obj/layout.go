@@ -113,7 +113,9 @@ func newLayout(m *ir.Module, names *Names, machine *Machine, o Options, code []C
 		l.placeGlobal(ir.GlobalID(id))
 	}
 	l.placeUnwindTables()
-	l.placeStackSizes()
+	if o.StackSizes {
+		l.placeStackSizes()
+	}
 	l.placeProperty()
 	l.placeAssembly()
 	for base, aliases := range l.aliases {

@@ -76,7 +76,7 @@ func newTarget(on map[string]bool, hardFloat, pic bool) *isel.Target {
 	records, newEncoder := rules[avx](), func(e *emit.Emitter) emit.Encoder { return &encoder{e, avx} }
 	t := &isel.Target{
 		Table: records, Features: isel.TableFeatures(records, on),
-		Machine: mir.Target{RegFile: registerFile(avx), LoopAlign: 4},
+		Machine: mir.Target{RegFile: registerFile(avx), LoopAlign: 4, SharesTables: true},
 		Build: build.Target{
 			Word: dag.I64, Legal: dag.SetI64, Convention: systemV{hardFloat}, Floats: build.FloatABI{X87: true, QuadInVector: hardFloat},
 			StackAlign: 4, VAListSize: 24, ReturnsSRet: true, PIC: pic, GotForExterns: true,
