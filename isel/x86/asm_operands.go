@@ -276,8 +276,11 @@ func (p *parser) finish(before []byte) {
 	for i := range p.Relocs {
 		p.Relocs[i].Offset += uint32(len(p.Code) - size)
 	}
-	if p.Problem != "" {
+	if distance, isNear := p.Distance(p.displacement, false); p.Problem != "" {
 		p.Code = nil
+	} else if p.isRelative && isNear {
+		binary.LittleEndian.PutUint32(p.Code[p.Relocs[0].Offset:], uint32(distance-int64(len(p.Code))))
+		p.Relocs = p.Relocs[1:]
 	}
 }
 
