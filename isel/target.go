@@ -118,7 +118,6 @@ type Target struct {
 	natives  *table.Natives
 	legalize legalize.Target
 
-	intrinsics func() map[string][]int32
 	expandable func() *table.Natives
 
 	classOf [32]mir.ClassID // the first for each type
@@ -131,7 +130,7 @@ func (t *Target) complete() {
 	t.Build.Legal |= dag.SetI32 | dag.SetFlags | dag.SetCond | dag.SetState | dag.SetList
 	t.legalize = legalize.Target{Word: t.Build.Word, Legal: t.Build.Legal, Rules: t.Table, AlignedFloats: t.AlignedFloats, Lower: t.Vectors.Lower}
 	t.legalize.AlignedAccesses = t.AlignedAccesses
-	t.intrinsics, t.expandable = sync.OnceValue(t.Table.Intrinsics), sync.OnceValue(t.findExpandable)
+	t.expandable = sync.OnceValue(t.findExpandable)
 	t.Machine.Descs = append(make([]mir.Desc, 0, len(mir.SharedDescs)+len(t.Table.Insts)), mir.SharedDescs[:]...)
 	for i := range t.Table.Insts {
 		t.Machine.Descs = append(t.Machine.Descs, t.Table.Insts[i].Desc)

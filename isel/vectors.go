@@ -48,10 +48,12 @@ func (b *blockSelector) Vectorizes(n *dag.SDNode) bool {
 	return byRules
 }
 
-func (b *blockSelector) HasIntrinsic(name string) bool { return len(b.target.intrinsics()[name]) > 0 }
+func (b *blockSelector) HasIntrinsic(name string) bool {
+	return len(b.target.Table.Intrinsic(name)) > 0
+}
 
 func (b *blockSelector) Intrinsic(name string, t dag.Type, args []dag.SDValue) dag.SDValue {
-	variants := b.target.intrinsics()[name]
+	variants := b.target.Table.Intrinsic(name)
 	if b.applier.Fired == nil {
 		return b.rule.Intrinsic(variants, t, args)
 	}

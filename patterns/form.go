@@ -51,7 +51,7 @@ func (s *scope) pieces(t token) table.Span {
 		}
 		pieces = append(pieces, piece)
 	}
-	return extend(&s.Pieces, pieces...)
+	return s.sharing.pieces.add(&s.Pieces, pieces)
 }
 
 func (s *scope) hole(r *reader, piece *table.Piece) {

@@ -48,6 +48,13 @@ func (b *builder) rank() {
 			c.at.fail("%s is unreachable: %s, at %s, always wins", rule.Name, winner.Name, winner.Position)
 		}
 	}
+	b.Intrinsics = nil
+	for i, v := range b.Variants {
+		if b.Rules[v.Rule].Stage == table.Intrinsic {
+			b.Intrinsics = append(b.Intrinsics, int32(i))
+		}
+	}
+	slices.SortStableFunc(b.Intrinsics, func(x, y int32) int { return cmp.Compare(b.IntrinsicOf(x), b.IntrinsicOf(y)) })
 	var byRoot [table.NumStages][dag.NumOps][]*candidate
 	for _, c := range ranked {
 		if hiddenBy[c] == nil && c.stage != table.Intrinsic {

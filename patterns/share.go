@@ -7,10 +7,12 @@ import (
 	"github.com/llc-go/llc-go/internal/table"
 )
 
-// sharing stores equal runs of terms and of steps once. Matching then waits less for memory, which is most of its cost.
+// sharing stores equal runs of a table's parts once. It then loads sooner, and matching waits less for memory.
 type sharing struct {
 	terms        runs[table.Term]
 	steps        runs[table.Step]
+	operands     runs[table.Operand]
+	pieces       runs[table.Piece]
 	termsWritten int // with the repeats
 }
 

@@ -30,18 +30,22 @@ type codec struct {
 	writing bool
 	out     []byte
 	in      string
+	at      int // in that
 }
 
-func (c *codec) read() uint64 {
-	var v uint64
-	for i := 0; ; i++ {
-		b := c.in[i]
-		v |= uint64(b&0x7f) << (7 * i)
-		if b < 0x80 {
-			c.in = c.in[i+1:]
+func (c *codec) read() (v uint64) {
+	for shift := 0; ; shift += 7 {
+		b := c.in[c.at]
+		if c.at, v = c.at+1, v|uint64(b&0x7f)<<(shift&63); b < 0x80 {
 			return v
 		}
 	}
+}
+
+// take returns the next n bytes.
+func (c *codec) take(n int) string {
+	c.at += n
+	return c.in[c.at-n : c.at]
 }
 
 func number[T ~uint8 | ~int8 | ~uint16 | ~int32 | ~uint32 | ~int64 | ~uint64 | ~int](c *codec, fields ...*T) {
@@ -76,11 +80,10 @@ func array[T any](c *codec, p *[]T) {
 		c.out, err = binary.Append(c.out, binary.LittleEndian, *p)
 	case n == 0:
 	case readsInPlace:
-		*p, c.in = unsafe.Slice((*T)(unsafe.Pointer(unsafe.StringData(c.in))), n), c.in[size:]
+		*p = unsafe.Slice((*T)(unsafe.Pointer(unsafe.StringData(c.take(size)))), n)
 	default:
 		*p = make([]T, n)
-		_, err = binary.Decode([]byte(c.in[:size]), binary.LittleEndian, *p)
-		c.in = c.in[size:]
+		_, err = binary.Decode([]byte(c.take(size)), binary.LittleEndian, *p)
 	}
 	if err != nil {
 		panic(err)
@@ -88,18 +91,19 @@ func array[T any](c *codec, p *[]T) {
 }
 
 func (c *codec) text(p *string) {
-	n := len(*p)
-	if number(c, &n); c.writing {
-		c.out = append(c.out, *p...)
+	if c.writing {
+		c.out = append(binary.AppendUvarint(c.out, uint64(len(*p))), *p...)
 	} else {
-		*p, c.in = c.in[:n], c.in[n:]
+		*p = c.take(int(c.read()))
 	}
 }
 
 func (c *codec) flag(p *bool) {
-	n := truth(*p)
-	number(c, &n)
-	*p = n != 0
+	if c.writing {
+		c.out = append(c.out, byte(truth(*p)))
+	} else {
+		*p = c.read() != 0
+	}
 }
 
 func (c *codec) span(s *Span) { number(c, &s.Start, &s.Len) }
@@ -120,6 +124,7 @@ func (c *codec) table(t *Table) {
 	array(c, &t.Leaves)
 	array(c, &t.Variants)
 	array(c, &t.Steps)
+	array(c, &t.Intrinsics)
 	array(c, &t.Terms)
 	array(c, &t.Forms)
 	array(c, &t.Words)

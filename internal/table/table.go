@@ -5,6 +5,7 @@ package table
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/llc-go/llc-go/dag"
@@ -41,6 +42,8 @@ type Table struct {
 	Leaves   []Leaf
 	Variants []Variant
 	Steps    []Step
+
+	Intrinsics []int32 // the variants of that stage, sorted by IntrinsicOf
 
 	Terms    []Term // Terms[0] is unused
 	Operands []Operand
@@ -363,16 +366,18 @@ func (n *Natives) Add(t *Table, stage Stage, features Features) {
 	}
 }
 
-// Intrinsics returns the variants for each intrinsic, in the order in which they were written.
-func (t *Table) Intrinsics() map[string][]int32 {
-	variants := map[string][]int32{}
-	for i := range t.Rules {
-		if rule := &t.Rules[i]; rule.Stage == Intrinsic {
-			name, _, _ := strings.Cut(rule.Name, "#")
-			for v := range rule.Variants.Len {
-				variants[name] = append(variants[name], rule.Variants.Start+v)
-			}
-		}
+// IntrinsicOf returns the name of the intrinsic that a variant serves.
+func (t *Table) IntrinsicOf(variant int32) string {
+	name := t.Rules[t.Variants[variant].Rule].Name
+	return name[:strings.LastIndexByte(name, '#')]
+}
+
+// Intrinsic returns the variants for an intrinsic, in the order in which they were written.
+func (t *Table) Intrinsic(name string) []int32 {
+	start, _ := slices.BinarySearchFunc(t.Intrinsics, name, func(v int32, name string) int { return strings.Compare(t.IntrinsicOf(v), name) })
+	end := start
+	for end < len(t.Intrinsics) && t.IntrinsicOf(t.Intrinsics[end]) == name {
+		end++
 	}
-	return variants
+	return t.Intrinsics[start:end]
 }
