@@ -18,7 +18,7 @@ var layers = []string{
 	"internal/flat",
 	"internal/cond internal/cfg internal/ir",
 	"internal/irread",
-	"internal/mir internal/irtext internal/irverify internal/obj",
+	"internal/mir internal/irtext internal/irbitcode internal/irverify internal/obj",
 	"dag internal/sched internal/mopt internal/regalloc",
 	"internal/table internal/abi internal/shuffle addrmode",
 	"internal/asm/constraint",

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/llc-go/llc-go/internal/inspect"
-	"github.com/llc-go/llc-go/internal/irtext"
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/table"
 	"github.com/llc-go/llc-go/isel"
@@ -38,7 +37,7 @@ func newInspection(o *Options) (*inspection, error) {
 // begin refuses the name of a function that would show nothing.
 func (in *inspection) begin(c *compilation, src []byte) error {
 	isMissing := func(name string) bool {
-		return !slices.ContainsFunc(c.source.Bodies, func(b irtext.Body) bool { return c.source.Module.Globals[b.Global].Name == name })
+		return !slices.ContainsFunc(c.source.Bodies, func(b body) bool { return c.source.Module.Globals[b.Global].Name == name })
 	}
 	if c.Dump.Func != "" && isMissing(c.Dump.Func) {
 		return fmt.Errorf("the function to dump, %q, is not defined in the module", c.Dump.Func)
@@ -47,7 +46,10 @@ func (in *inspection) begin(c *compilation, src []byte) error {
 		return fmt.Errorf("the function to log, %q, is not defined in the module", c.Verbose.Focus[i])
 	}
 	if in != nil {
-		in.text, in.waiting, in.ended = inspect.NewText(src), make([][]func() error, len(c.source.Bodies)), make([]bool, len(c.source.Bodies))
+		in.waiting, in.ended = make([][]func() error, len(c.source.Bodies)), make([]bool, len(c.source.Bodies))
+		if c.source.bitcode == nil {
+			in.text = inspect.NewText(src)
+		}
 	}
 	return nil
 }

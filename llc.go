@@ -20,7 +20,7 @@ import (
 	"github.com/llc-go/llc-go/isel"
 )
 
-// Compile compiles a module, given as text. A fault in it is reported as an *Error.
+// Compile compiles a module, given as text or as bitcode. A fault in it is reported as an *Error.
 func Compile(ctx context.Context, src []byte, o Options) ([]byte, error) {
 	if err := o.check(); err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func Compile(ctx context.Context, src []byte, o Options) ([]byte, error) {
 		return []byte(names), nil
 	}
 	if fault, ok := errors.AsType[*ir.Error](err); ok {
-		return nil, locate(fault, o.Name, src)
+		return nil, c.locate(fault, src)
 	}
 	return out, err
 }
@@ -40,7 +40,7 @@ func Compile(ctx context.Context, src []byte, o Options) ([]byte, error) {
 type compilation struct {
 	Options
 	family *isel.Family
-	source *irtext.Source
+	source *source
 	names  *obj.Names
 	code   []obj.Code
 
@@ -54,7 +54,7 @@ func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err erro
 		return nil, err
 	}
 	w := c.newWorker()
-	c.source, err = irtext.Read(src, func(triple string) (ir.Layout, error) {
+	c.source, err = readSource(src, c.inspection != nil, func(triple string) (ir.Layout, error) {
 		if c.family, err = c.familyWithPatterns(triple); err != nil {
 			return ir.Layout{}, err
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/llc-go/llc-go/internal/frame"
 	"github.com/llc-go/llc-go/internal/inspect"
 	"github.com/llc-go/llc-go/internal/ir"
-	"github.com/llc-go/llc-go/internal/irtext"
 	"github.com/llc-go/llc-go/internal/irverify"
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/mopt"
@@ -101,7 +100,7 @@ func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
 }
 
 // compile compiles a body to its place in w.code.
-func (w *worker) compile(parser *irtext.Parser, body, place int) (err error) {
+func (w *worker) compile(parser parser, body, place int) (err error) {
 	w.restartClock()
 	f, err := parser.Parse(body)
 	if err != nil {

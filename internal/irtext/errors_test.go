@@ -19,7 +19,6 @@ func TestValid(t *testing.T) { irtest.Run(t, "testdata/valid/*.txtar", true) }
 
 func TestOtherKindsOfFile(t *testing.T) {
 	for text, message := range map[string]string{
-		"▸BC\xC0\xDE\x35\x14":     "bitcode is not supported; llvm-dis turns it into text",
 		"▸\x7FELF\x02\x01":        "this is an ELF file, not LLVM IR",
 		"▸\xFF\xFE;\x00":          "this file is in UTF-16; save it as UTF-8",
 		"@caf▸\xE9 = global i8 0": "unexpected byte 0xE9",

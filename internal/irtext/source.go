@@ -76,7 +76,6 @@ func Read(src []byte, layout func(triple string) (ir.Layout, error)) (_ *Source,
 func checkFormat(src []byte) {
 	irread.CheckFileSize(src)
 	for _, format := range []struct{ magic, message string }{
-		{"BC\xC0\xDE", "bitcode is not supported; llvm-dis turns it into text"},
 		{"\x7FELF", "this is an ELF file, not LLVM IR"},
 		{"\xFF\xFE", "this file is in UTF-16; save it as UTF-8"},
 		{"\xFE\xFF", "this file is in UTF-16; save it as UTF-8"},

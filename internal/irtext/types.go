@@ -52,7 +52,9 @@ func (p *Parser) typeSuffixes(t ir.Type) ir.Type {
 			p.pointee, t = t, ir.Ptr
 			p.next()
 		case '(':
-			t = p.functionType(t)
+			if p.definingTypes == 0 || !p.skipTypedPointer() {
+				t = p.functionType(t)
+			}
 		case tAddrSpace:
 			p.pointerSpace()
 		default:
