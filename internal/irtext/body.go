@@ -127,12 +127,15 @@ func (p *Parser) block() {
 		}
 		pos, name := p.pos, int32(absent)
 		if p.tok == tLocal {
-			name = p.newName()
-			p.expect('=')
+			if name = p.nameID(); !p.skipEquals() {
+				p.next()
+				p.expect('=')
+			}
 		}
-		f.Insts = append(f.Insts, ir.Inst{Pos: ir.Pos(pos), Block: id})
+		f.Insts = append(f.Insts, ir.Inst{})
 		index := len(f.Insts) - 1
 		in := &f.Insts[index]
+		in.Pos, in.Block = ir.Pos(pos), id
 		p.instruction(in)
 		if ended = in.Op.IsTerminator(); p.invoking {
 			p.invokeEdges(pos, id)
@@ -140,6 +143,9 @@ func (p *Parser) block() {
 		} else if p.jumping {
 			p.asmEdges(pos, id)
 			in, ended, p.jumping = &f.Insts[index], true, false
+		}
+		if p.tok == ',' {
+			p.skipAliasTag()
 		}
 		if p.tok == ',' || p.tok == tMetaName {
 			p.instructionAttachments(f.Succs[firstSucc:])
@@ -167,6 +173,13 @@ func (p *Parser) localID() int32 {
 
 // newName reads the name that a value or a block is about to get.
 func (p *Parser) newName() int32 {
+	id := p.nameID()
+	p.next()
+	return id
+}
+
+// nameID is newName, but stays at the token.
+func (p *Parser) nameID() int32 {
 	id := p.localID()
 	if p.numbered {
 		if p.num < p.nextNumber && p.locals[id].typ == ir.Void {
@@ -174,7 +187,6 @@ func (p *Parser) newName() int32 {
 		}
 		p.nextNumber = p.num + 1
 	}
-	p.next()
 	return id
 }
 
@@ -261,6 +273,10 @@ func (p *Parser) pushTyped() ir.Type {
 
 // pushNext reads a comma, a type and a value, and returns the type.
 func (p *Parser) pushNext() ir.Type {
+	if t := p.commonType(); t != ir.Void {
+		p.push(t)
+		return t
+	}
 	p.expect(',')
 	return p.pushTyped()
 }

@@ -217,16 +217,22 @@ func (l *lexer) label() bool {
 	return true
 }
 
-// word reads a word. Most are keywords of under eight bytes, with a space or a comma after them.
+// wordLength returns the place of the first of eight bytes that is a space, a comma or the like, or 8.
+func wordLength(eight uint64) int {
+	return min(firstBelow(eight, '$'), firstBelow(eight^eachByte*',', 1))
+}
+
+// word reads a word. Most are keywords of under sixteen bytes, with a space or a comma after them.
 func (l *lexer) word() {
-	if rest := l.src[l.pos:]; len(rest) >= 8 {
-		eight := binary.BigEndian.Uint64(rest)
-		n := firstBelow(bits.ReverseBytes64(eight), '$')
-		if comma := firstBelow(bits.ReverseBytes64(eight)^eachByte*',', 1); comma < n {
-			n = comma
+	if len(l.src)-l.pos >= 16 {
+		text := (*[16]byte)(l.src[l.pos:])
+		n := wordLength(binary.LittleEndian.Uint64(text[:]))
+		tail := binary.BigEndian.Uint64(text[:]) >> (uint(64-8*n) & 63)
+		if n == 8 {
+			n += wordLength(binary.LittleEndian.Uint64(text[8:]))
+			tail = binary.BigEndian.Uint64(text[n-8:])
 		}
-		tail := eight >> (uint(64-8*n) & 63)
-		if k := &keywords[keywordSlot(tail)]; k.tail == tail && len(k.name) == n && n < 8 {
+		if k := &keywords[keywordSlot(tail)]; k.tail == tail && len(k.name) == n && (n <= 8 || n < 16 && k.name[:8] == string(text[:8])) {
 			l.tok, l.num, l.end = k.kind, uint64(k.value), l.pos+n
 			return
 		}

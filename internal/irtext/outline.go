@@ -124,8 +124,8 @@ func (r *reader) outlineFunction() {
 	r.seek(end)
 }
 
-// bodyMarks are the only bytes that decide where a body ends.
-const bodyMarks = `}{";/`
+// bodyMarks are the only bytes that decide where a body ends, unless they are in a line's comment.
+const bodyMarks = `}{"/`
 
 // markFinder remembers where each of bodyMarks comes next, so that each byte of
 // the file is searched once for each mark, by the library's vector code.
@@ -151,7 +151,14 @@ func (m *markFinder) first(src []byte, from int) int {
 func (r *reader) bodyEnd(open int) int {
 	i := open + 1
 	for depth := 1; depth > 0; {
+		from := i
 		i = r.marks.first(r.src, i)
+		// Comments are far commoner than marks, so one is sought only on a mark's own line.
+		for j := i - 1; j >= from && r.src[j] != '\n' && r.src[j] != '\r'; j-- {
+			if r.src[j] == ';' {
+				i = j
+			}
+		}
 		switch r.at(i) {
 		case '{':
 			depth++

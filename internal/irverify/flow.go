@@ -26,9 +26,10 @@ func (v *Verifier) buildGraph() *ir.Error {
 }
 
 // uses checks that the operands of the instruction self are defined on every path to it.
-func (v *Verifier) uses(in *ir.Inst, self ir.Value) *ir.Error {
+// Its block starts at first.
+func (v *Verifier) uses(in *ir.Inst, first, self ir.Value) *ir.Error {
 	for n, arg := range v.f.Args(in) {
-		if arg.IsConst() {
+		if arg.IsConst() || uint32(arg-first) < uint32(self-first) {
 			continue
 		}
 		switch home := v.f.Insts[arg].Block; {

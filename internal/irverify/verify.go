@@ -56,7 +56,7 @@ func (v *Verifier) check() *ir.Error {
 			case err != nil:
 			case in.Op != ir.Phi:
 				if phis = false; reachable {
-					err = v.uses(in, ir.Value(i))
+					err = v.uses(in, ir.Value(block.Insts.Start), ir.Value(i))
 				}
 			case phis:
 				err = v.phi(in)

@@ -68,10 +68,10 @@ func (p *brancher) skipEmptyBlocks() {
 }
 
 func (p *brancher) skipFrom(b mir.BlockID) {
-	if p.mustKeepEdges(b) {
+	edges, changed := p.f.Succs(b), false
+	if !slices.ContainsFunc(edges, func(e mir.Edge) bool { return p.f.Blocks[e.To].First == 0 }) || p.mustKeepEdges(b) {
 		return
 	}
-	edges, changed := p.f.Succs(b), false
 	for j := range edges {
 		if to := edges[j].To; p.f.Blocks[to].First == 0 {
 			edges[j].To = p.destination(to)
