@@ -51,6 +51,9 @@ func (b *Builder) callOperands(c *callState, in *ir.Inst) dag.SDNode {
 	n := dag.SDNode{Op: dag.Call}
 	if callee := b.f.Def(args[len(args)-1]); callee.Op == ir.GlobalAddr {
 		n.Ref = mir.MakeRef(mir.RefGlobal, int(callee.Imm))
+		if b.f.Calls[in.Imm].Attrs&ir.DontCall != 0 {
+			b.refuse("%q is marked dontcall-error, and this call of it remains", b.f.Module.Globals[callee.Imm].Name)
+		}
 	} else {
 		n.Args[1] = b.scalar(args[len(args)-1])
 		if b.f.Calls[in.Imm].Attrs&ir.NoCFCheck != 0 && b.f.Module.TracksBranches != 0 {

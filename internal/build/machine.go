@@ -1,6 +1,8 @@
 package build
 
 import (
+	"strings"
+
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/ir"
 )
@@ -62,4 +64,17 @@ func (b *Builder) planIntrinsic(id ir.Intrinsic) {
 	case ir.SaveRegisters:
 		frame.Forfeited = b.calleeSaved()
 	}
+}
+
+func (b *Builder) isProfiled() bool { return b.sig.Profiler != "" && b.sig.Attrs&ir.Naked == 0 }
+
+// callProfiler tells gprof's routine the function's return address. ARM's wants that on the stack, which takes a rule.
+func (b *Builder) callProfiler() {
+	caller := b.walkFrames(0, true)
+	if name := b.sig.Profiler; !strings.Contains(name, "gnu") {
+		b.callExtern(name, 0, caller)
+	} else if b.byRule("gnu.mcount", dag.State, caller, b.g.Make(&dag.SDNode{Op: dag.Symbol, Type: b.Word, Ref: b.extern("__gnu_mcount_nc")})) == 0 {
+		b.refuse("the profiler %q is not supported on this target", name)
+	}
+	b.out.Frame.HasCalls = true
 }

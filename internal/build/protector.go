@@ -62,8 +62,10 @@ func (b *Builder) takesAddress(in *ir.Inst) bool {
 
 // canary returns the value that guards frames. It is read afresh each time, so that no copy of it is spilled where it could be overwritten.
 func (b *Builder) canary() dag.SDValue {
-	if v := b.byRule("stack.canary", b.Word); v != 0 {
-		return v
+	if !b.f.Module.GlobalCanary {
+		if v := b.byRule("stack.canary", b.Word); v != 0 {
+			return v
+		}
 	}
 	guard := dag.SDNode{Op: dag.Symbol, Type: b.Word, Ref: b.extern("__stack_chk_guard")}
 	if b.PIC || b.GotForExterns {

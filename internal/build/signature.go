@@ -264,6 +264,9 @@ func (b *Builder) parameters() {
 		pieces, scalars = b.unflatten(t, scalars)
 		b.define(ir.Value(i), pieces)
 	}
+	if b.isProfiled() {
+		b.callProfiler()
+	}
 }
 
 func (b *Builder) ret(in *ir.Inst) {

@@ -43,6 +43,10 @@ func (b *Builder) planFrame() {
 	}
 	frame.FramePointer = frame.FramePointer || frame.Dynamic || frame.Realign != 0 ||
 		keep == ir.FramePointerAll || keep == ir.FramePointerNonLeaf && calls
+	frame.FramePointer = frame.FramePointer || b.isProfiled()
+	if b.sig.Attrs&ir.NoImplicitFloat != 0 && b.Legal&dag.SetF32 != 0 {
+		b.refuse("the attribute noimplicitfloat is not supported where there are float registers")
+	}
 	b.planSpecialFrame()
 	frame.NoRedZone, frame.Probed = b.sig.Attrs&ir.NoRedZone != 0, b.sig.Attrs&ir.ProbeStack != 0
 	if frame.Dynamic {

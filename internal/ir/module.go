@@ -26,6 +26,7 @@ type Module struct {
 	Globals    []Global // in the order of their definitions and declarations
 
 	TracksBranches Pos             // of the module flag "cf-protection-branch", if that is set
+	GlobalCanary   bool            // "stack-protector-guard" is "global"
 	ShadowsReturns bool            // "cf-protection-return" is
 	Undeduplicated map[string]bool // the comdats of which the linker keeps every copy
 }
@@ -192,6 +193,8 @@ const (
 	NoUnwind
 	UnwindTable // uwtable
 	NoCFCheck
+	NoImplicitFloat
+	DontCall // "dontcall-error"
 	Naked
 	FlushesSingles // "denormal-fp-math" lets a subnormal float count as a zero of its sign
 
@@ -224,6 +227,7 @@ type Signature struct {
 	FramePointer FramePointer
 	CPU          string // "target-cpu"
 	Features     string // "target-features"
+	Profiler     string // the routine that it calls first, for -pg
 	Interrupt    string // the kind that it handles: "interrupt"'s value, or "any" if that is empty
 	StackAlign   uint8  // log2 of alignstack, or 0
 	BufferSize   int64  // "stack-protector-buffer-size", or DefaultBufferSize

@@ -44,6 +44,7 @@ var Attributes = []Spelled[Attribute]{
 	{Attribute{Func: ir.NoUnwind}, "nounwind"},
 	{Attribute{Func: ir.UnwindTable}, "uwtable"},
 	{Attribute{Func: ir.NoCFCheck}, "nocf_check"},
+	{Attribute{Func: ir.NoImplicitFloat}, "noimplicitfloat"},
 	{Attribute{Func: ir.ProtectBuffers}, "ssp"},
 	{Attribute{Func: ir.ProtectStrongly}, "sspstrong"},
 	{Attribute{Func: ir.ProtectAlways}, "sspreq"},
@@ -58,7 +59,7 @@ var Attributes = []Spelled[Attribute]{
 		sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type
 		skipprofile speculatable strictfp vscale_range willreturn`},
 	{Attribute{Refused: true}, `inalloca preallocated swiftself swifterror swiftasync
-		safestack shadowcallstack speculative_load_hardening fn_ret_thunk_extern noimplicitfloat presplitcoroutine
+		safestack shadowcallstack speculative_load_hardening fn_ret_thunk_extern presplitcoroutine
 		hybrid_patchable sanitize_memtag`},
 }
 
@@ -100,6 +101,7 @@ type FuncAttrs struct {
 	cpu, features string
 	bufferSize    int64
 	interrupt     string
+	profiler      string
 	StackAlign    uint8
 
 	// Most of what is not served matters only in a definition,
@@ -110,6 +112,7 @@ type FuncAttrs struct {
 // Merge adds b's attributes.
 func (a *FuncAttrs) Merge(b *FuncAttrs) {
 	a.Flags |= b.Flags
+	a.profiler = cmp.Or(b.profiler, a.profiler)
 	a.interrupt, a.StackAlign = cmp.Or(b.interrupt, a.interrupt), max(a.StackAlign, b.StackAlign)
 	a.Align, a.bufferSize = max(a.Align, b.Align), max(a.bufferSize, b.bufferSize)
 	a.Refused, a.RefusedInCall = cmp.Or(b.Refused, a.Refused), cmp.Or(b.RefusedInCall, a.RefusedInCall)
@@ -173,6 +176,12 @@ func (a *FuncAttrs) AddString(key, value []byte, pos int) {
 		if size, err := strconv.ParseUint(string(value), 0, 64); err != nil || size < ir.GuardSize {
 			a.Refused = refusal()
 		}
+	case "instrument-function-entry-inlined":
+		if a.profiler = strings.TrimPrefix(string(value), "\x01"); !strings.Contains(a.profiler, "mcount") {
+			a.Refused = refusal()
+		}
+	case "dontcall-error":
+		a.Flags |= ir.DontCall
 	case "probe-stack":
 		a.Flags |= ir.ProbeStack
 	case "cmse_nonsecure_call", "trap-func-name", "no_callee_saved_registers":
@@ -181,7 +190,7 @@ func (a *FuncAttrs) AddString(key, value []byte, pos int) {
 		a.interrupt, a.Flags = cmp.Or(string(value), "any"), a.Flags|ir.DisableTailCalls
 	case "cmse_nonsecure_entry", "no_caller_saved_registers", "split-stack", "zero-call-used-regs",
 		"patchable-function", "patchable-function-entry", "patchable-function-prefix", "fentry-call",
-		"instrument-function-entry-inlined", "instrument-function-exit-inlined", "function-instrument",
+		"instrument-function-exit-inlined", "function-instrument",
 		"xray-instruction-threshold", "sign-return-address", "branch-target-enforcement", "hw-shadow-stack":
 		a.Refused = refusal()
 	default:
@@ -194,7 +203,7 @@ func (a *FuncAttrs) AddString(key, value []byte, pos int) {
 // Apply gives a function the attributes.
 func (a *FuncAttrs) Apply(g *ir.Global) {
 	g.Align, g.Sig.Attrs, g.Sig.FramePointer = a.Align, a.Flags, a.framePointer
-	g.Sig.Interrupt, g.Sig.StackAlign = a.interrupt, a.StackAlign
+	g.Sig.Interrupt, g.Sig.StackAlign, g.Sig.Profiler = a.interrupt, a.StackAlign, a.profiler
 	g.Sig.CPU, g.Sig.Features, g.Sig.BufferSize = a.cpu, a.features, cmp.Or(a.bufferSize, ir.DefaultBufferSize)
 }
 

@@ -52,7 +52,11 @@ func SetModuleFlag(m *ir.Module, name string, pos int, number func() int64, text
 		m.ABI = text()
 	case "PIE Level":
 		m.PIE = number() != 0
-	case "stack-protector-guard", "stack-protector-guard-reg", "stack-protector-guard-offset", "stack-protector-guard-symbol":
+	case "stack-protector-guard":
+		if m.GlobalCanary = text() == "global"; !m.GlobalCanary {
+			Refuse(pos, `the module flag "`+name+`"`)
+		}
+	case "stack-protector-guard-reg", "stack-protector-guard-offset", "stack-protector-guard-symbol":
 		Refuse(pos, `the module flag "`+name+`"`)
 	case "Code Model":
 		if model := number(); model == kernelModel || model == largeModel {

@@ -49,7 +49,9 @@ func (l *layout) placeStackSizes() {
 }
 
 // start returns the label of a function's first byte, which unlike its symbol is local and even.
-func (n *Names) start(function int) string { return n.stem + blockTag + strconv.Itoa(function) + "_start" }
+func (n *Names) start(function int) string {
+	return n.stem + blockTag + strconv.Itoa(function) + "_start"
+}
 
 // anchor returns a label in a section of code, by which another can be linked to it.
 func (l *layout) anchor(s *section) string {

@@ -196,6 +196,7 @@ const (
 	opSETJUMP
 	opLONGJUMP
 	opPMCCNTR
+	opMCOUNT
 	opMOV
 	opMOVi
 	opMOV32
