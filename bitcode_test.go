@@ -41,8 +41,9 @@ func TestBitcode(t *testing.T) {
 func TestClangsBitcode(t *testing.T) {
 	t.Parallel()
 	for _, clang := range []string{"clang-14", "clang-22"} {
-		for _, name := range []string{"algorithms.c", "data.c", "unwind.cpp"} {
-			command := []string{testtool.Need(t, clang, clang), "--target=" + targets[0].triple, "-O2", "-g", "-emit-llvm", filepath.Join("testdata/programs", name)}
+		for name, language := range map[string]string{"algorithms.c": "gnu17", "data.c": "gnu17", "unwind.cpp": "gnu++17"} {
+			command := []string{testtool.Need(t, clang, clang), "--target=" + targets[0].triple, "-std=" + language}
+			command = append(command, "-O2", "-g", "-emit-llvm", filepath.Join("testdata/programs", name))
 			text, bitcode := read(t, produce(t, append(command, "-S")...)), read(t, produce(t, append(command, "-c")...))
 			sameOutput(t, clang+" "+name, text, bitcode, targets[0].options(modes[3], llc.Object))
 		}
