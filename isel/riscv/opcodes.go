@@ -7,333 +7,47 @@ import (
 	"github.com/llc-go/llc-go/internal/table"
 )
 
+// The opcodes that the package names. To get another, name it and generate this file again.
 const (
-	opFENCEALL = mir.FirstTargetOpcode + iota
-	opFENCEACQUIRE
-	opFENCERELEASE
-	opFENCETSO
-	opAMOSWAP32RV32
-	opAMOADD32RV32
-	opAMOAND32RV32
-	opAMOOR32RV32
-	opAMOXOR32RV32
-	opAMOMIN32RV32
-	opAMOMAX32RV32
-	opAMOMINU32RV32
-	opAMOMAXU32RV32
-	opCAS32RV32
-	opNAND32RV32
-	opAMOSWAP32RV64
-	opAMOADD32RV64
-	opAMOAND32RV64
-	opAMOOR32RV64
-	opAMOXOR32RV64
-	opAMOMIN32RV64
-	opAMOMAX32RV64
-	opAMOMINU32RV64
-	opAMOMAXU32RV64
-	opCAS32RV64
-	opNAND32RV64
-	opAMOSWAP64RV64
-	opAMOADD64RV64
-	opAMOAND64RV64
-	opAMOOR64RV64
-	opAMOXOR64RV64
-	opAMOMIN64RV64
-	opAMOMAX64RV64
-	opAMOMINU64RV64
-	opAMOMAXU64RV64
-	opCAS64RV64
-	opNAND64RV64
-	opCASMASKEDRV32
-	opSWAPMASKEDRV32
-	opADDMASKEDRV32
-	opSUBMASKEDRV32
-	opNANDMASKEDRV32
-	opCASMASKEDRV64
-	opSWAPMASKEDRV64
-	opADDMASKEDRV64
-	opSUBMASKEDRV64
-	opNANDMASKEDRV64
-	opJ
-	opBRANCH32
-	opBRANCH64
-	opCHOOSE32RV32
-	opCHOOSE32RV64
-	opCHOOSE64RV64
-	opFCHOOSE32RV32
-	opFCHOOSE64RV32
-	opFCHOOSE32RV64
-	opFCHOOSE64RV64
-	opJUMPTABLE32
-	opCALLr32
-	opTAILr32
-	opJUMPTABLE64
-	opCALLr64
-	opTAILr64
-	opCALL
-	opTAIL
-	opRET
-	opUNIMP
-	opEBREAK
-	opFMV32
-	opFLITERAL32
-	opFADD32
-	opFSUB32
-	opFMUL32
-	opFDIV32
-	opFSQRT32
-	opFMADD32
-	opFMSUB32
-	opFNMSUB32
-	opFNMADD32
-	opFSGNJ32
-	opFSGNJN32
-	opFNEG32
-	opFABS32
-	opFEQ32
-	opFLT32
-	opFLE32
-	opFMV64
-	opFLITERAL64
-	opFADD64
-	opFSUB64
-	opFMUL64
-	opFDIV64
-	opFSQRT64
-	opFMADD64
-	opFMSUB64
-	opFNMSUB64
-	opFNMADD64
-	opFSGNJ64
-	opFSGNJN64
-	opFNEG64
-	opFABS64
-	opFEQ64
-	opFLT64
-	opFLE64
-	opFTOW32
-	opFFROMW32
-	opFTOWU32
-	opFFROMWU32
-	opFTOL32
-	opFFROML32
-	opFTOLU32
-	opFFROMLU32
-	opFTOW64
-	opFFROMW64
-	opFTOWU64
-	opFFROMWU64
-	opFTOL64
-	opFFROML64
-	opFTOLU64
-	opFFROMLU64
-	opFEXT
-	opFTRUNC
-	opTOFLOAT32
-	opTOBITS32
-	opTOFLOAT64
-	opTOBITS64
-	opFZERO32
-	opFZERO64RV64
-	opFZERO64RV32
-	opFUPPER
-	opFJOIN
-	opFLOW
-	opFHIGH
-	opFMIN32
-	opFMAX32
-	opFSIGNAL32
-	opFMIN64
-	opFMAX64
-	opFSIGNAL64
-	opGETFRM
-	opSETFRM
-	opGETFCSR
-	opSETFCSR
-	opMASK32
-	opMV32
-	opSMALL32
-	opLARGE32
-	opAND32
-	opOR32
-	opXOR32
-	opMV64
-	opSMALL64
-	opLARGE64
-	opAND64
-	opOR64
-	opXOR64
-	opADD32
-	opSUB32
-	opSLLI32
-	opMUL32
-	opADD64
-	opSUB64
-	opSLLI64
-	opMUL64
-	opADDW
-	opSUBW
-	opSLLIW
-	opMULW
-	opSLL32
-	opSRL32
-	opSRA32
-	opSRLI32
-	opSRAI32
-	opDIV32
-	opDIVU32
-	opREM32
-	opREMU32
-	opROL32
-	opROR32
-	opRORI32
-	opCLZ32
-	opCTZ32
-	opCPOP32
-	opSLL64
-	opSRL64
-	opSRA64
-	opSRLI64
-	opSRAI64
-	opDIV64
-	opDIVU64
-	opREM64
-	opREMU64
-	opROL64
-	opROR64
-	opRORI64
-	opCLZ64
-	opCTZ64
-	opCPOP64
-	opSLLW
-	opSRLW
-	opSRAW
-	opSRLIW
-	opSRAIW
-	opDIVW
-	opDIVUW
-	opREMW
-	opREMUW
-	opROLW
-	opRORW
-	opRORIW
-	opCLZW
-	opCTZW
-	opCPOPW
-	opSLT32
-	opSLTU32
-	opMULH32
-	opMULHU32
-	opMIN32
-	opMINU32
-	opMAX32
-	opMAXU32
-	opREV32
-	opZEXTH32
-	opBSET32
-	opBINV32
-	opBCLR32
-	opBEXT32
-	opSLT64
-	opSLTU64
-	opMULH64
-	opMULHU64
-	opMIN64
-	opMINU64
-	opMAX64
-	opMAXU64
-	opREV64
-	opZEXTH64
-	opBSET64
-	opBINV64
-	opBCLR64
-	opBEXT64
-	opANDN32
-	opORN32
-	opXNOR32
-	opSEXTB32
-	opSEXTH32
-	opSH1ADD32
-	opSH2ADD32
-	opSH3ADD32
-	opANDN64
-	opORN64
-	opXNOR64
-	opSEXTB64
-	opSEXTH64
-	opSH1ADD64
-	opSH2ADD64
-	opSH3ADD64
-	opSEXTW
-	opZEXTW
-	opADDUW
-	opSLLIUW
-	opSH1ADDUW
-	opSH2ADDUW
-	opSH3ADDUW
-	opHIGH
-	opMINW
-	opMINUW
-	opMAXW
-	opMAXUW
-	opPROBE
-	opRDCYCLE64
-	opRDCYCLE32
-	opRDTIME64
-	opRDTIME32
-	opFRAME32
-	opGLOBAL32
-	opGOT32
-	opFRAME64
-	opGLOBAL64
-	opGOT64
-	opLITERAL
-	opLB32RV32
-	opLH32RV32
-	opLW32RV32
-	opLBU32RV32
-	opLHU32RV32
-	opSB32RV32
-	opSH32RV32
-	opSW32RV32
-	opLB32RV64
-	opLH32RV64
-	opLW32RV64
-	opLBU32RV64
-	opLHU32RV64
-	opSB32RV64
-	opSH32RV64
-	opSW32RV64
-	opLB64RV64
-	opLH64RV64
-	opLW64RV64
-	opLBU64RV64
-	opLHU64RV64
-	opSB64RV64
-	opSH64RV64
-	opSW64RV64
-	opLWU
-	opLD
-	opSD
-	opFLWRV32
-	opFSWRV32
-	opFLDRV32
-	opFSDRV32
-	opFLWRV64
-	opFSWRV64
-	opFLDRV64
-	opFSDRV64
-	opMRET
-	opSRET
-	opTP32
-	opLOCALEXEC32
-	opINITIALEXEC32
-	opTLSINDEX32
-	opTP64
-	opLOCALEXEC64
-	opINITIALEXEC64
-	opTLSINDEX64
+	opJ        = mir.FirstTargetOpcode + 47
+	opCALLr32  = mir.FirstTargetOpcode + 58
+	opTAILr32  = mir.FirstTargetOpcode + 59
+	opCALLr64  = mir.FirstTargetOpcode + 61
+	opTAILr64  = mir.FirstTargetOpcode + 62
+	opCALL     = mir.FirstTargetOpcode + 63
+	opTAIL     = mir.FirstTargetOpcode + 64
+	opRET      = mir.FirstTargetOpcode + 65
+	opFMV32    = mir.FirstTargetOpcode + 68
+	opFMV64    = mir.FirstTargetOpcode + 86
+	opMV32     = mir.FirstTargetOpcode + 144
+	opAND32    = mir.FirstTargetOpcode + 147
+	opMV64     = mir.FirstTargetOpcode + 150
+	opAND64    = mir.FirstTargetOpcode + 153
+	opADD32    = mir.FirstTargetOpcode + 156
+	opSUB32    = mir.FirstTargetOpcode + 157
+	opSLLI32   = mir.FirstTargetOpcode + 158
+	opMUL32    = mir.FirstTargetOpcode + 159
+	opADDW     = mir.FirstTargetOpcode + 164
+	opSUBW     = mir.FirstTargetOpcode + 165
+	opSLLIW    = mir.FirstTargetOpcode + 166
+	opMULW     = mir.FirstTargetOpcode + 167
+	opPROBE    = mir.FirstTargetOpcode + 269
+	opFRAME32  = mir.FirstTargetOpcode + 274
+	opFRAME64  = mir.FirstTargetOpcode + 277
+	opLW32RV32 = mir.FirstTargetOpcode + 283
+	opSW32RV32 = mir.FirstTargetOpcode + 288
+	opLD       = mir.FirstTargetOpcode + 306
+	opSD       = mir.FirstTargetOpcode + 307
+	opFLWRV32  = mir.FirstTargetOpcode + 308
+	opFSWRV32  = mir.FirstTargetOpcode + 309
+	opFLDRV32  = mir.FirstTargetOpcode + 310
+	opFSDRV32  = mir.FirstTargetOpcode + 311
+	opFLWRV64  = mir.FirstTargetOpcode + 312
+	opFSWRV64  = mir.FirstTargetOpcode + 313
+	opFLDRV64  = mir.FirstTargetOpcode + 314
+	opFSDRV64  = mir.FirstTargetOpcode + 315
+	opMRET     = mir.FirstTargetOpcode + 316
+	opSRET     = mir.FirstTargetOpcode + 317
 )
 
 const (
