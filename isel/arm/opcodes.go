@@ -7,1178 +7,138 @@ import (
 	"github.com/llc-go/llc-go/internal/table"
 )
 
+// The opcodes that the package names. To get another, name it and generate this file again.
 const (
-	opDMB = mir.FirstTargetOpcode + iota
-	opSWAP8
-	opFETCHADD8
-	opFETCHSUB8
-	opFETCHAND8
-	opFETCHOR8
-	opFETCHXOR8
-	opCAS8
-	opSWAP16
-	opFETCHADD16
-	opFETCHSUB16
-	opFETCHAND16
-	opFETCHOR16
-	opFETCHXOR16
-	opCAS16
-	opSWAP32
-	opFETCHADD32
-	opFETCHSUB32
-	opFETCHAND32
-	opFETCHOR32
-	opFETCHXOR32
-	opCAS32
-	opLDREXD
-	opCAS64
-	opUBFX
-	opSBFX
-	opBFI
-	opBFC
-	opUXTB
-	opUXTAB
-	opUXTH
-	opUXTAH
-	opSXTB
-	opSXTAB
-	opSXTH
-	opSXTAH
-	opCLZ
-	opRBIT
-	opREV
-	opREV16
-	opREVSH
-	opUSAT
-	opSSAT
-	opQADD
-	opQSUB
-	opB
-	opBCC
-	opBTABLE
-	opBL
-	opBLX
-	opTAIL
-	opTAILr
-	opRET
-	opUDF
-	opBKPT
-	opPUSH
-	opPOP
-	opPOPRET
-	opVPUSH
-	opVPOP
-	opVLDR32
-	opVSTR32
-	opVMOV32i
-	opVCONST32
-	opVADD32
-	opVSUB32
-	opVMUL32
-	opVNMUL32
-	opVDIV32
-	opVMLA32
-	opVMLS32
-	opVNMLS32
-	opVNMLA32
-	opVFMA32
-	opVFMS32
-	opVFNMS32
-	opVFNMA32
-	opVMOV32
-	opVABS32
-	opVNEG32
-	opVSQRT32
-	opVNEGIF32
-	opVSELECT32
-	opVCMP32
-	opVCMPZ32
-	opVUTOF32
-	opVSTOF32
-	opVLDR64
-	opVSTR64
-	opVMOV64i
-	opVCONST64
-	opVADD64
-	opVSUB64
-	opVMUL64
-	opVNMUL64
-	opVDIV64
-	opVMLA64
-	opVMLS64
-	opVNMLS64
-	opVNMLA64
-	opVFMA64
-	opVFMS64
-	opVFNMS64
-	opVFNMA64
-	opVMOV64
-	opVABS64
-	opVNEG64
-	opVSQRT64
-	opVNEGIF64
-	opVSELECT64
-	opVCMP64
-	opVCMPZ64
-	opVUTOF64
-	opVSTOF64
-	opVFTOU32
-	opVFTOS32
-	opVFTOU64
-	opVFTOS64
-	opVEXTEND
-	opVNARROW
-	opVZERO
-	opVMOVSR
-	opVMOVRS
-	opVMOVDRR
-	opVMOVRRD
-	opVFROMHALF
-	opVTOHALF
-	opVSIGNAL32
-	opVSIGNAL64
-	opADD
-	opADDS
-	opADDIF
-	opSUB
-	opSUBS
-	opSUBIF
-	opAND
-	opANDS
-	opANDIF
-	opBIC
-	opBICS
-	opBICIF
-	opRSB
-	opRSBS
-	opRSBIF
-	opORR
-	opORRS
-	opORRIF
-	opEOR
-	opEORS
-	opEORIF
-	opADC
-	opADCS
-	opSBC
-	opSBCS
-	opRSC
-	opRSCS
-	opADD2
-	opMVN
-	opMVNIF
-	opSELECT
-	opCMP
-	opCMN
-	opTST
-	opTEQ
-	opLSLi
-	opLSL
-	opLSLSi
-	opLSLS
-	opLSRi
-	opLSR
-	opLSRSi
-	opLSRS
-	opASRi
-	opASR
-	opASRSi
-	opASRS
-	opRORi
-	opROR
-	opRORSi
-	opRORS
-	opLSRS1
-	opASRS1
-	opLSLS1
-	opRRX
-	opPROBE
-	opSETJUMP
-	opLONGJUMP
-	opPMCCNTR
-	opMCOUNT
-	opMOV
-	opMOVi
-	opMOV32
-	opADDRESS
-	opABSOLUTE
-	opRELATIVE
-	opLOADGOT
-	opLDR
-	opSTR
-	opLDRB
-	opSTRB
-	opLDRH
-	opLDRSB
-	opLDRSH
-	opSTRH
-	opLDRpre
-	opSTRpre
-	opLDRBpre
-	opSTRBpre
-	opLDRHpre
-	opLDRSBpre
-	opLDRSHpre
-	opSTRHpre
-	opLDRpost
-	opSTRpost
-	opLDRBpost
-	opSTRBpost
-	opLDRHpost
-	opLDRSBpost
-	opLDRSHpost
-	opSTRHpost
-	opLDRD
-	opSTRD
-	opMUL
-	opMLA
-	opMLS
-	opUMULL
-	opUMLAL
-	opSMULL
-	opSMLAL
-	opSMMUL
-	opSMMLA
-	opSMULBB
-	opSMLABB
-	opSMULBT
-	opSMLABT
-	opSMULTT
-	opSMLATT
-	opUDIV
-	opSDIV
-	opDSB
-	opDMBANY
-	opISB
-	opNOP
-	opYIELD
-	opWFE
-	opWFI
-	opSEV
-	opCLREX
-	opLDREXB
-	opSTREXB
-	opLDREXH
-	opSTREXH
-	opLDREX
-	opSTREX
-	opSTREXD
-	opMRC
-	opMCR
-	opMRRC
-	opMCRR
-	opGETFPSCR
-	opSETFPSCR
-	opTPIDRURW
-	opTPIDRURO
-	opTPIDRPRW
-	opTPOFF
-	opTLSLDO
-	opTLSGD
-	opTLSLDM
-	opGOTTPOFF
-	opVMOVd
-	opVMOVId
-	opVMOVq
-	opVMOVIq
-	opVSELECTq
-	opVCONSTd
-	opVCONSTq
-	opVGET8
-	opVSET8d
-	opVDUP8d
-	opVSET8q
-	opVDUP8q
-	opVGET16
-	opVSET16d
-	opVDUP16d
-	opVSET16q
-	opVDUP16q
-	opVGET32
-	opVSET32d
-	opVDUP32d
-	opVSET32q
-	opVDUP32q
-	opVGETs8
-	opVGETs16
-	opVSETBOTH
-	opVGETBOTH
-	opVDUPSd
-	opVEXTd
-	opVREV64x8d
-	opVREV64x16d
-	opVREV64x32d
-	opVREV32x8d
-	opVREV32x16d
-	opVREV16x8d
-	opVDUPSq
-	opVEXTq
-	opVREV64x8q
-	opVREV64x16q
-	opVREV64x32q
-	opVREV32x8q
-	opVREV32x16q
-	opVREV16x8q
-	opVDUPLANE8d
-	opVDUPLANE16d
-	opVDUPLANE32d
-	opVDUPLANE8q
-	opVDUPLANE16q
-	opVDUPLANE32q
-	opVTRN8d
-	opVTRN16d
-	opVTRN32d
-	opVTRN8q
-	opVTRN16q
-	opVTRN32q
-	opVUZP8d
-	opVUZP16d
-	opVUZP8q
-	opVUZP16q
-	opVUZP32q
-	opVZIP8d
-	opVZIP16d
-	opVZIP8q
-	opVZIP16q
-	opVZIP32q
-	opVTBL1
-	opVTBL2
-	opVTBL3
-	opVTBL4
-	opVTBX1
-	opVTBX2
-	opVTBX3
-	opVTBX4
-	opVANDd
-	opVBICd
-	opVORRd
-	opVORNd
-	opVEORd
-	opVMVNd
-	opVBSLd
-	opVCNTd
-	opVMULpd
-	opVADDi8d
-	opVSUBi8d
-	opVSHLi8d
-	opVSLI8d
-	opVSRI8d
-	opVQSHLU8d
-	opVQADDs8d
-	opVQSUBs8d
-	opVSHRs8d
-	opVSRAs8d
-	opVRSHRs8d
-	opVQSHLis8d
-	opVSHLs8d
-	opVQSHLs8d
-	opVRSHLs8d
-	opVQRSHLs8d
-	opVQADDu8d
-	opVQSUBu8d
-	opVSHRu8d
-	opVSRAu8d
-	opVRSHRu8d
-	opVQSHLiu8d
-	opVSHLu8d
-	opVQSHLu8d
-	opVRSHLu8d
-	opVQRSHLu8d
-	opVADDi16d
-	opVSUBi16d
-	opVSHLi16d
-	opVSLI16d
-	opVSRI16d
-	opVQSHLU16d
-	opVQADDs16d
-	opVQSUBs16d
-	opVSHRs16d
-	opVSRAs16d
-	opVRSHRs16d
-	opVQSHLis16d
-	opVSHLs16d
-	opVQSHLs16d
-	opVRSHLs16d
-	opVQRSHLs16d
-	opVQADDu16d
-	opVQSUBu16d
-	opVSHRu16d
-	opVSRAu16d
-	opVRSHRu16d
-	opVQSHLiu16d
-	opVSHLu16d
-	opVQSHLu16d
-	opVRSHLu16d
-	opVQRSHLu16d
-	opVADDi32d
-	opVSUBi32d
-	opVSHLi32d
-	opVSLI32d
-	opVSRI32d
-	opVQSHLU32d
-	opVQADDs32d
-	opVQSUBs32d
-	opVSHRs32d
-	opVSRAs32d
-	opVRSHRs32d
-	opVQSHLis32d
-	opVSHLs32d
-	opVQSHLs32d
-	opVRSHLs32d
-	opVQRSHLs32d
-	opVQADDu32d
-	opVQSUBu32d
-	opVSHRu32d
-	opVSRAu32d
-	opVRSHRu32d
-	opVQSHLiu32d
-	opVSHLu32d
-	opVQSHLu32d
-	opVRSHLu32d
-	opVQRSHLu32d
-	opVADDi64d
-	opVSUBi64d
-	opVSHLi64d
-	opVSLI64d
-	opVSRI64d
-	opVQSHLU64d
-	opVQADDs64d
-	opVQSUBs64d
-	opVSHRs64d
-	opVSRAs64d
-	opVRSHRs64d
-	opVQSHLis64d
-	opVSHLs64d
-	opVQSHLs64d
-	opVRSHLs64d
-	opVQRSHLs64d
-	opVQADDu64d
-	opVQSUBu64d
-	opVSHRu64d
-	opVSRAu64d
-	opVRSHRu64d
-	opVQSHLiu64d
-	opVSHLu64d
-	opVQSHLu64d
-	opVRSHLu64d
-	opVQRSHLu64d
-	opVMULi8d
-	opVCEQi8d
-	opVTST8d
-	opVMLAi8d
-	opVMLSi8d
-	opVABSs8d
-	opVNEGs8d
-	opVCLZ8d
-	opVCLS8d
-	opVQABS8d
-	opVQNEG8d
-	opVCGTzero8d
-	opVCGEzero8d
-	opVCEQzero8d
-	opVCLEzero8d
-	opVCLTzero8d
-	opVHADDs8d
-	opVRHADDs8d
-	opVHSUBs8d
-	opVCGTs8d
-	opVCGEs8d
-	opVMAXs8d
-	opVMINs8d
-	opVABDs8d
-	opVABAs8d
-	opVHADDu8d
-	opVRHADDu8d
-	opVHSUBu8d
-	opVCGTu8d
-	opVCGEu8d
-	opVMAXu8d
-	opVMINu8d
-	opVABDu8d
-	opVABAu8d
-	opVMULi16d
-	opVCEQi16d
-	opVTST16d
-	opVMLAi16d
-	opVMLSi16d
-	opVABSs16d
-	opVNEGs16d
-	opVCLZ16d
-	opVCLS16d
-	opVQABS16d
-	opVQNEG16d
-	opVCGTzero16d
-	opVCGEzero16d
-	opVCEQzero16d
-	opVCLEzero16d
-	opVCLTzero16d
-	opVHADDs16d
-	opVRHADDs16d
-	opVHSUBs16d
-	opVCGTs16d
-	opVCGEs16d
-	opVMAXs16d
-	opVMINs16d
-	opVABDs16d
-	opVABAs16d
-	opVHADDu16d
-	opVRHADDu16d
-	opVHSUBu16d
-	opVCGTu16d
-	opVCGEu16d
-	opVMAXu16d
-	opVMINu16d
-	opVABDu16d
-	opVABAu16d
-	opVMULi32d
-	opVCEQi32d
-	opVTST32d
-	opVMLAi32d
-	opVMLSi32d
-	opVABSs32d
-	opVNEGs32d
-	opVCLZ32d
-	opVCLS32d
-	opVQABS32d
-	opVQNEG32d
-	opVCGTzero32d
-	opVCGEzero32d
-	opVCEQzero32d
-	opVCLEzero32d
-	opVCLTzero32d
-	opVHADDs32d
-	opVRHADDs32d
-	opVHSUBs32d
-	opVCGTs32d
-	opVCGEs32d
-	opVMAXs32d
-	opVMINs32d
-	opVABDs32d
-	opVABAs32d
-	opVHADDu32d
-	opVRHADDu32d
-	opVHSUBu32d
-	opVCGTu32d
-	opVCGEu32d
-	opVMAXu32d
-	opVMINu32d
-	opVABDu32d
-	opVABAu32d
-	opVQDMULH16d
-	opVQRDMULH16d
-	opVQDMULH32d
-	opVQRDMULH32d
-	opVRECPEud
-	opVRSQRTEud
-	opVANDq
-	opVBICq
-	opVORRq
-	opVORNq
-	opVEORq
-	opVMVNq
-	opVBSLq
-	opVCNTq
-	opVMULpq
-	opVADDi8q
-	opVSUBi8q
-	opVSHLi8q
-	opVSLI8q
-	opVSRI8q
-	opVQSHLU8q
-	opVQADDs8q
-	opVQSUBs8q
-	opVSHRs8q
-	opVSRAs8q
-	opVRSHRs8q
-	opVQSHLis8q
-	opVSHLs8q
-	opVQSHLs8q
-	opVRSHLs8q
-	opVQRSHLs8q
-	opVQADDu8q
-	opVQSUBu8q
-	opVSHRu8q
-	opVSRAu8q
-	opVRSHRu8q
-	opVQSHLiu8q
-	opVSHLu8q
-	opVQSHLu8q
-	opVRSHLu8q
-	opVQRSHLu8q
-	opVADDi16q
-	opVSUBi16q
-	opVSHLi16q
-	opVSLI16q
-	opVSRI16q
-	opVQSHLU16q
-	opVQADDs16q
-	opVQSUBs16q
-	opVSHRs16q
-	opVSRAs16q
-	opVRSHRs16q
-	opVQSHLis16q
-	opVSHLs16q
-	opVQSHLs16q
-	opVRSHLs16q
-	opVQRSHLs16q
-	opVQADDu16q
-	opVQSUBu16q
-	opVSHRu16q
-	opVSRAu16q
-	opVRSHRu16q
-	opVQSHLiu16q
-	opVSHLu16q
-	opVQSHLu16q
-	opVRSHLu16q
-	opVQRSHLu16q
-	opVADDi32q
-	opVSUBi32q
-	opVSHLi32q
-	opVSLI32q
-	opVSRI32q
-	opVQSHLU32q
-	opVQADDs32q
-	opVQSUBs32q
-	opVSHRs32q
-	opVSRAs32q
-	opVRSHRs32q
-	opVQSHLis32q
-	opVSHLs32q
-	opVQSHLs32q
-	opVRSHLs32q
-	opVQRSHLs32q
-	opVQADDu32q
-	opVQSUBu32q
-	opVSHRu32q
-	opVSRAu32q
-	opVRSHRu32q
-	opVQSHLiu32q
-	opVSHLu32q
-	opVQSHLu32q
-	opVRSHLu32q
-	opVQRSHLu32q
-	opVADDi64q
-	opVSUBi64q
-	opVSHLi64q
-	opVSLI64q
-	opVSRI64q
-	opVQSHLU64q
-	opVQADDs64q
-	opVQSUBs64q
-	opVSHRs64q
-	opVSRAs64q
-	opVRSHRs64q
-	opVQSHLis64q
-	opVSHLs64q
-	opVQSHLs64q
-	opVRSHLs64q
-	opVQRSHLs64q
-	opVQADDu64q
-	opVQSUBu64q
-	opVSHRu64q
-	opVSRAu64q
-	opVRSHRu64q
-	opVQSHLiu64q
-	opVSHLu64q
-	opVQSHLu64q
-	opVRSHLu64q
-	opVQRSHLu64q
-	opVMULi8q
-	opVCEQi8q
-	opVTST8q
-	opVMLAi8q
-	opVMLSi8q
-	opVABSs8q
-	opVNEGs8q
-	opVCLZ8q
-	opVCLS8q
-	opVQABS8q
-	opVQNEG8q
-	opVCGTzero8q
-	opVCGEzero8q
-	opVCEQzero8q
-	opVCLEzero8q
-	opVCLTzero8q
-	opVHADDs8q
-	opVRHADDs8q
-	opVHSUBs8q
-	opVCGTs8q
-	opVCGEs8q
-	opVMAXs8q
-	opVMINs8q
-	opVABDs8q
-	opVABAs8q
-	opVHADDu8q
-	opVRHADDu8q
-	opVHSUBu8q
-	opVCGTu8q
-	opVCGEu8q
-	opVMAXu8q
-	opVMINu8q
-	opVABDu8q
-	opVABAu8q
-	opVMULi16q
-	opVCEQi16q
-	opVTST16q
-	opVMLAi16q
-	opVMLSi16q
-	opVABSs16q
-	opVNEGs16q
-	opVCLZ16q
-	opVCLS16q
-	opVQABS16q
-	opVQNEG16q
-	opVCGTzero16q
-	opVCGEzero16q
-	opVCEQzero16q
-	opVCLEzero16q
-	opVCLTzero16q
-	opVHADDs16q
-	opVRHADDs16q
-	opVHSUBs16q
-	opVCGTs16q
-	opVCGEs16q
-	opVMAXs16q
-	opVMINs16q
-	opVABDs16q
-	opVABAs16q
-	opVHADDu16q
-	opVRHADDu16q
-	opVHSUBu16q
-	opVCGTu16q
-	opVCGEu16q
-	opVMAXu16q
-	opVMINu16q
-	opVABDu16q
-	opVABAu16q
-	opVMULi32q
-	opVCEQi32q
-	opVTST32q
-	opVMLAi32q
-	opVMLSi32q
-	opVABSs32q
-	opVNEGs32q
-	opVCLZ32q
-	opVCLS32q
-	opVQABS32q
-	opVQNEG32q
-	opVCGTzero32q
-	opVCGEzero32q
-	opVCEQzero32q
-	opVCLEzero32q
-	opVCLTzero32q
-	opVHADDs32q
-	opVRHADDs32q
-	opVHSUBs32q
-	opVCGTs32q
-	opVCGEs32q
-	opVMAXs32q
-	opVMINs32q
-	opVABDs32q
-	opVABAs32q
-	opVHADDu32q
-	opVRHADDu32q
-	opVHSUBu32q
-	opVCGTu32q
-	opVCGEu32q
-	opVMAXu32q
-	opVMINu32q
-	opVABDu32q
-	opVABAu32q
-	opVQDMULH16q
-	opVQRDMULH16q
-	opVQDMULH32q
-	opVQRDMULH32q
-	opVRECPEuq
-	opVRSQRTEuq
-	opVPADDi8
-	opVPMAXs8
-	opVPMAXu8
-	opVPMINs8
-	opVPMINu8
-	opVPADDi16
-	opVPMAXs16
-	opVPMAXu16
-	opVPMINs16
-	opVPMINu16
-	opVPADDi32
-	opVPMAXs32
-	opVPMAXu32
-	opVPMINs32
-	opVPMINu32
-	opVADDfd
-	opVSUBfd
-	opVMULfd
-	opVABDfd
-	opVCEQfd
-	opVCGEfd
-	opVCGTfd
-	opVACGEfd
-	opVACGTfd
-	opVMAXfd
-	opVMINfd
-	opVRECPSfd
-	opVRSQRTSfd
-	opVMLAfd
-	opVMLSfd
-	opVFMAfd
-	opVFMSfd
-	opVMULlaned
-	opVMLAlaned
-	opVMLSlaned
-	opVABSfd
-	opVNEGfd
-	opVSTOFd
-	opVUTOFd
-	opVFTOSd
-	opVFTOUd
-	opVRECPEfd
-	opVRSQRTEfd
-	opVFROMFIXEDsd
-	opVTOFIXEDsd
-	opVFROMFIXEDud
-	opVTOFIXEDud
-	opVADDfq
-	opVSUBfq
-	opVMULfq
-	opVABDfq
-	opVCEQfq
-	opVCGEfq
-	opVCGTfq
-	opVACGEfq
-	opVACGTfq
-	opVMAXfq
-	opVMINfq
-	opVRECPSfq
-	opVRSQRTSfq
-	opVMLAfq
-	opVMLSfq
-	opVFMAfq
-	opVFMSfq
-	opVMULlaneq
-	opVMLAlaneq
-	opVMLSlaneq
-	opVABSfq
-	opVNEGfq
-	opVSTOFq
-	opVUTOFq
-	opVFTOSq
-	opVFTOUq
-	opVRECPEfq
-	opVRSQRTEfq
-	opVFROMFIXEDsq
-	opVTOFIXEDsq
-	opVFROMFIXEDuq
-	opVTOFIXEDuq
-	opVPADDf
-	opVPMAXf
-	opVPMINf
-	opVTOHALVES
-	opVFROMHALVES
-	opVLDRd
-	opVSTRd
-	opVLDRq
-	opVSTRq
-	opVLD1d
-	opVST1d
-	opVLD1q
-	opVST1q
-	opVLD2d
-	opVST2d
-	opVLD3d
-	opVST3d
-	opVLD4d
-	opVST4d
-	opVLD2q
-	opVST2q
-	opVLD1dup8d
-	opVLD1lane8d
-	opVLD1dup8q
-	opVLD1lane8q
-	opVST1lane8
-	opVLD1dup16d
-	opVLD1lane16d
-	opVLD1dup16q
-	opVLD1lane16q
-	opVST1lane16
-	opVLD1dup32d
-	opVLD1lane32d
-	opVLD1dup32q
-	opVLD1lane32q
-	opVST1lane32
-	opVLD2dup
-	opVLD3dup
-	opVLD4dup
-	opVLD2laned
-	opVST2laned
-	opVLD3laned
-	opVST3laned
-	opVLD4laned
-	opVST4laned
-	opVLD2laneq
-	opVST2laneq
-	opVLD3laneq
-	opVST3laneq
-	opVLD4laneq
-	opVST4laneq
-	opVLD1dpost
-	opVST1dpost
-	opVLD1qpost
-	opVST1qpost
-	opVLD2dpost
-	opVST2dpost
-	opVLD3dpost
-	opVST3dpost
-	opVLD4dpost
-	opVST4dpost
-	opVLD2qpost
-	opVST2qpost
-	opVLD1dup8dpost
-	opVLD1lane8dpost
-	opVLD1dup8qpost
-	opVLD1lane8qpost
-	opVST1lane8post
-	opVLD1dup16dpost
-	opVLD1lane16dpost
-	opVLD1dup16qpost
-	opVLD1lane16qpost
-	opVST1lane16post
-	opVLD1dup32dpost
-	opVLD1lane32dpost
-	opVLD1dup32qpost
-	opVLD1lane32qpost
-	opVST1lane32post
-	opVLD2duppost
-	opVLD3duppost
-	opVLD4duppost
-	opVLD2lanedpost
-	opVST2lanedpost
-	opVLD3lanedpost
-	opVST3lanedpost
-	opVLD4lanedpost
-	opVST4lanedpost
-	opVLD2laneqpost
-	opVST2laneqpost
-	opVLD3laneqpost
-	opVST3laneqpost
-	opVLD4laneqpost
-	opVST4laneqpost
-	opVLD3q
-	opVST3q
-	opVLD4q
-	opVST4q
-	opVLD3qpost
-	opVST3qpost
-	opVLD4qpost
-	opVST4qpost
-	opVMOVLs8
-	opVSHLLs8
-	opVADDLs8
-	opVADDWs8
-	opVSUBLs8
-	opVSUBWs8
-	opVABALs8
-	opVABDLs8
-	opVMLALs8
-	opVMLSLs8
-	opVMULLs8
-	opVPADDLs8d
-	opVPADALs8d
-	opVPADDLs8q
-	opVPADALs8q
-	opVMOVLu8
-	opVSHLLu8
-	opVADDLu8
-	opVADDWu8
-	opVSUBLu8
-	opVSUBWu8
-	opVABALu8
-	opVABDLu8
-	opVMLALu8
-	opVMLSLu8
-	opVMULLu8
-	opVPADDLu8d
-	opVPADALu8d
-	opVPADDLu8q
-	opVPADALu8q
-	opVMOVN16
-	opVSHRN16
-	opVRSHRN16
-	opVQMOVNs16
-	opVQSHRNs16
-	opVQRSHRNs16
-	opVQMOVNu16
-	opVQSHRNu16
-	opVQRSHRNu16
-	opVQMOVUN16
-	opVQSHRUN16
-	opVQRSHRUN16
-	opVADDHN16
-	opVRADDHN16
-	opVSUBHN16
-	opVRSUBHN16
-	opVMOVLs16
-	opVSHLLs16
-	opVADDLs16
-	opVADDWs16
-	opVSUBLs16
-	opVSUBWs16
-	opVABALs16
-	opVABDLs16
-	opVMLALs16
-	opVMLSLs16
-	opVMULLs16
-	opVPADDLs16d
-	opVPADALs16d
-	opVPADDLs16q
-	opVPADALs16q
-	opVMOVLu16
-	opVSHLLu16
-	opVADDLu16
-	opVADDWu16
-	opVSUBLu16
-	opVSUBWu16
-	opVABALu16
-	opVABDLu16
-	opVMLALu16
-	opVMLSLu16
-	opVMULLu16
-	opVPADDLu16d
-	opVPADALu16d
-	opVPADDLu16q
-	opVPADALu16q
-	opVMOVN32
-	opVSHRN32
-	opVRSHRN32
-	opVQMOVNs32
-	opVQSHRNs32
-	opVQRSHRNs32
-	opVQMOVNu32
-	opVQSHRNu32
-	opVQRSHRNu32
-	opVQMOVUN32
-	opVQSHRUN32
-	opVQRSHRUN32
-	opVADDHN32
-	opVRADDHN32
-	opVSUBHN32
-	opVRSUBHN32
-	opVMOVLs32
-	opVSHLLs32
-	opVADDLs32
-	opVADDWs32
-	opVSUBLs32
-	opVSUBWs32
-	opVABALs32
-	opVABDLs32
-	opVMLALs32
-	opVMLSLs32
-	opVMULLs32
-	opVPADDLs32d
-	opVPADALs32d
-	opVPADDLs32q
-	opVPADALs32q
-	opVMOVLu32
-	opVSHLLu32
-	opVADDLu32
-	opVADDWu32
-	opVSUBLu32
-	opVSUBWu32
-	opVABALu32
-	opVABDLu32
-	opVMLALu32
-	opVMLSLu32
-	opVMULLu32
-	opVPADDLu32d
-	opVPADALu32d
-	opVPADDLu32q
-	opVPADALu32q
-	opVMOVN64
-	opVSHRN64
-	opVRSHRN64
-	opVQMOVNs64
-	opVQSHRNs64
-	opVQRSHRNs64
-	opVQMOVNu64
-	opVQSHRNu64
-	opVQRSHRNu64
-	opVQMOVUN64
-	opVQSHRUN64
-	opVQRSHRUN64
-	opVADDHN64
-	opVRADDHN64
-	opVSUBHN64
-	opVRSUBHN64
-	opVQDMULL16
-	opVQDMLAL16
-	opVQDMLSL16
-	opVQDMULL32
-	opVQDMLAL32
-	opVQDMLSL32
-	opVMULLp
-	opSADD16
-	opSASX
-	opSSAX
-	opSSUB16
-	opSADD8
-	opSSUB8
-	opQADD16
-	opQASX
-	opQSAX
-	opQSUB16
-	opQADD8
-	opQSUB8
-	opSHADD16
-	opSHASX
-	opSHSAX
-	opSHSUB16
-	opSHADD8
-	opSHSUB8
-	opUADD16
-	opUASX
-	opUSAX
-	opUSUB16
-	opUADD8
-	opUSUB8
-	opUQADD16
-	opUQASX
-	opUQSAX
-	opUQSUB16
-	opUQADD8
-	opUQSUB8
-	opUHADD16
-	opUHASX
-	opUHSAX
-	opUHSUB16
-	opUHADD8
-	opUHSUB8
-	opSEL
-	opSMUAD
-	opSMLAD
-	opSMUADX
-	opSMLADX
-	opSMUSD
-	opSMLSD
-	opSMUSDX
-	opSMLSDX
-	opUSAD8
-	opUSADA8
-	opSMULWB
-	opSMLAWB
-	opSMULWT
-	opSMLAWT
-	opSXTB16
-	opSXTAB16
-	opSSAT16
-	opUXTB16
-	opUXTAB16
-	opUSAT16
-	opADDW
-	opADDSP
-	opORN
-	opIT
-	opTBH
-	opCBZ
+	opBFC         = mir.FirstTargetOpcode + 27
+	opB           = mir.FirstTargetOpcode + 45
+	opBL          = mir.FirstTargetOpcode + 48
+	opBLX         = mir.FirstTargetOpcode + 49
+	opTAIL        = mir.FirstTargetOpcode + 50
+	opTAILr       = mir.FirstTargetOpcode + 51
+	opRET         = mir.FirstTargetOpcode + 52
+	opPUSH        = mir.FirstTargetOpcode + 55
+	opPOP         = mir.FirstTargetOpcode + 56
+	opPOPRET      = mir.FirstTargetOpcode + 57
+	opVPUSH       = mir.FirstTargetOpcode + 58
+	opVPOP        = mir.FirstTargetOpcode + 59
+	opVLDR32      = mir.FirstTargetOpcode + 60
+	opVSTR32      = mir.FirstTargetOpcode + 61
+	opVMOV32      = mir.FirstTargetOpcode + 77
+	opVLDR64      = mir.FirstTargetOpcode + 87
+	opVSTR64      = mir.FirstTargetOpcode + 88
+	opVMOV64      = mir.FirstTargetOpcode + 104
+	opADD         = mir.FirstTargetOpcode + 129
+	opSUB         = mir.FirstTargetOpcode + 132
+	opADD2        = mir.FirstTargetOpcode + 156
+	opPROBE       = mir.FirstTargetOpcode + 184
+	opMOV         = mir.FirstTargetOpcode + 189
+	opADDRESS     = mir.FirstTargetOpcode + 192
+	opLDR         = mir.FirstTargetOpcode + 196
+	opSTR         = mir.FirstTargetOpcode + 197
+	opLDRB        = mir.FirstTargetOpcode + 198
+	opSTRB        = mir.FirstTargetOpcode + 199
+	opLDRH        = mir.FirstTargetOpcode + 200
+	opLDRSB       = mir.FirstTargetOpcode + 201
+	opLDRSH       = mir.FirstTargetOpcode + 202
+	opSTRH        = mir.FirstTargetOpcode + 203
+	opLDRpre      = mir.FirstTargetOpcode + 204
+	opSTRpre      = mir.FirstTargetOpcode + 205
+	opLDRBpre     = mir.FirstTargetOpcode + 206
+	opSTRBpre     = mir.FirstTargetOpcode + 207
+	opLDRHpre     = mir.FirstTargetOpcode + 208
+	opLDRSBpre    = mir.FirstTargetOpcode + 209
+	opLDRSHpre    = mir.FirstTargetOpcode + 210
+	opSTRHpre     = mir.FirstTargetOpcode + 211
+	opLDRpost     = mir.FirstTargetOpcode + 212
+	opSTRpost     = mir.FirstTargetOpcode + 213
+	opLDRBpost    = mir.FirstTargetOpcode + 214
+	opSTRBpost    = mir.FirstTargetOpcode + 215
+	opLDRHpost    = mir.FirstTargetOpcode + 216
+	opLDRSBpost   = mir.FirstTargetOpcode + 217
+	opLDRSHpost   = mir.FirstTargetOpcode + 218
+	opSTRHpost    = mir.FirstTargetOpcode + 219
+	opLDRD        = mir.FirstTargetOpcode + 220
+	opSTRD        = mir.FirstTargetOpcode + 221
+	opVMOVd       = mir.FirstTargetOpcode + 269
+	opVMOVq       = mir.FirstTargetOpcode + 271
+	opVEXTd       = mir.FirstTargetOpcode + 296
+	opVREV64x8d   = mir.FirstTargetOpcode + 297
+	opVREV64x16d  = mir.FirstTargetOpcode + 298
+	opVREV64x32d  = mir.FirstTargetOpcode + 299
+	opVREV32x8d   = mir.FirstTargetOpcode + 300
+	opVREV32x16d  = mir.FirstTargetOpcode + 301
+	opVREV16x8d   = mir.FirstTargetOpcode + 302
+	opVEXTq       = mir.FirstTargetOpcode + 304
+	opVREV64x8q   = mir.FirstTargetOpcode + 305
+	opVREV64x16q  = mir.FirstTargetOpcode + 306
+	opVREV64x32q  = mir.FirstTargetOpcode + 307
+	opVREV32x8q   = mir.FirstTargetOpcode + 308
+	opVREV32x16q  = mir.FirstTargetOpcode + 309
+	opVREV16x8q   = mir.FirstTargetOpcode + 310
+	opVDUPLANE8d  = mir.FirstTargetOpcode + 311
+	opVDUPLANE16d = mir.FirstTargetOpcode + 312
+	opVDUPLANE32d = mir.FirstTargetOpcode + 313
+	opVDUPLANE8q  = mir.FirstTargetOpcode + 314
+	opVDUPLANE16q = mir.FirstTargetOpcode + 315
+	opVDUPLANE32q = mir.FirstTargetOpcode + 316
+	opVTRN8d      = mir.FirstTargetOpcode + 317
+	opVTRN16d     = mir.FirstTargetOpcode + 318
+	opVTRN32d     = mir.FirstTargetOpcode + 319
+	opVTRN8q      = mir.FirstTargetOpcode + 320
+	opVTRN16q     = mir.FirstTargetOpcode + 321
+	opVTRN32q     = mir.FirstTargetOpcode + 322
+	opVUZP8d      = mir.FirstTargetOpcode + 323
+	opVUZP16d     = mir.FirstTargetOpcode + 324
+	opVUZP8q      = mir.FirstTargetOpcode + 325
+	opVUZP16q     = mir.FirstTargetOpcode + 326
+	opVUZP32q     = mir.FirstTargetOpcode + 327
+	opVZIP8d      = mir.FirstTargetOpcode + 328
+	opVZIP16d     = mir.FirstTargetOpcode + 329
+	opVZIP8q      = mir.FirstTargetOpcode + 330
+	opVZIP16q     = mir.FirstTargetOpcode + 331
+	opVZIP32q     = mir.FirstTargetOpcode + 332
+	opVTBL1       = mir.FirstTargetOpcode + 333
+	opVTBL2       = mir.FirstTargetOpcode + 334
+	opVTBL4       = mir.FirstTargetOpcode + 336
+	opVBSLq       = mir.FirstTargetOpcode + 568
+	opVADDfd      = mir.FirstTargetOpcode + 798
+	opVSUBfd      = mir.FirstTargetOpcode + 799
+	opVMULfd      = mir.FirstTargetOpcode + 800
+	opVCEQfd      = mir.FirstTargetOpcode + 802
+	opVCGEfd      = mir.FirstTargetOpcode + 803
+	opVCGTfd      = mir.FirstTargetOpcode + 804
+	opVMLAfd      = mir.FirstTargetOpcode + 811
+	opVMLSfd      = mir.FirstTargetOpcode + 812
+	opVFMAfd      = mir.FirstTargetOpcode + 813
+	opVFMSfd      = mir.FirstTargetOpcode + 814
+	opVMULlaned   = mir.FirstTargetOpcode + 815
+	opVMLAlaned   = mir.FirstTargetOpcode + 816
+	opVMLSlaned   = mir.FirstTargetOpcode + 817
+	opVADDfq      = mir.FirstTargetOpcode + 830
+	opVSUBfq      = mir.FirstTargetOpcode + 831
+	opVMULfq      = mir.FirstTargetOpcode + 832
+	opVCEQfq      = mir.FirstTargetOpcode + 834
+	opVCGEfq      = mir.FirstTargetOpcode + 835
+	opVCGTfq      = mir.FirstTargetOpcode + 836
+	opVMLAfq      = mir.FirstTargetOpcode + 843
+	opVMLSfq      = mir.FirstTargetOpcode + 844
+	opVFMAfq      = mir.FirstTargetOpcode + 845
+	opVFMSfq      = mir.FirstTargetOpcode + 846
+	opVMULlaneq   = mir.FirstTargetOpcode + 847
+	opVMLAlaneq   = mir.FirstTargetOpcode + 848
+	opVMLSlaneq   = mir.FirstTargetOpcode + 849
+	opVLDRd       = mir.FirstTargetOpcode + 867
+	opVSTRd       = mir.FirstTargetOpcode + 868
+	opVLDRq       = mir.FirstTargetOpcode + 869
+	opVSTRq       = mir.FirstTargetOpcode + 870
+	opVLD1d       = mir.FirstTargetOpcode + 871
+	opVLD1dup8d   = mir.FirstTargetOpcode + 883
+	opVLD1dup16d  = mir.FirstTargetOpcode + 888
+	opVLD2dup     = mir.FirstTargetOpcode + 898
+	opVLD1dpost   = mir.FirstTargetOpcode + 913
+	opVLD3q       = mir.FirstTargetOpcode + 955
+	opVLD3qpost   = mir.FirstTargetOpcode + 959
+	opADDSP       = mir.FirstTargetOpcode + 1166
 )
 
 const (

@@ -7,909 +7,164 @@ import (
 	"github.com/llc-go/llc-go/internal/table"
 )
 
+// The opcodes that the package names. To get another, name it and generate this file again.
 const (
-	opMFENCE = mir.FirstTargetOpcode + iota
-	opXCHG8m
-	opXADD8
-	opCMPXCHG8
-	opLOCKADD8
-	opLOCKOR8
-	opLOCKAND8
-	opLOCKSUB8
-	opLOCKXOR8
-	opXCHG16m
-	opXADD16
-	opCMPXCHG16
-	opLOCKADD16
-	opLOCKOR16
-	opLOCKAND16
-	opLOCKSUB16
-	opLOCKXOR16
-	opXCHG32m
-	opXADD32
-	opCMPXCHG32
-	opLOCKADD32
-	opLOCKOR32
-	opLOCKAND32
-	opLOCKSUB32
-	opLOCKXOR32
-	opXCHG64m
-	opXADD64
-	opCMPXCHG64
-	opLOCKADD64
-	opLOCKOR64
-	opLOCKAND64
-	opLOCKSUB64
-	opLOCKXOR64
-	opCMPXCHG128
-	opJMP
-	opJCC
-	opJFLOAT
-	opJMPTABLE
-	opCALL
-	opCALLr
-	opTAIL
-	opTAILr
-	opRET
-	opUD2
-	opINT3
-	opMOVAPS
-	opSTOREAPS
-	opFLOAD32
-	opFSTORE32
-	opFCONST32
-	opFZERO32
-	opTOFLOAT32
-	opTOBITS32
-	opFADD32
-	opFMUL32
-	opFSUB32
-	opFDIV32
-	opFMIN32
-	opFMAX32
-	opFAND32
-	opFOR32
-	opFXOR32
-	opUCOMI32
-	opFCMPEQ32
-	opFCMPLT32
-	opFCMPLE32
-	opFCMPUNORD32
-	opFSELECT32
-	opFSQRT32
-	opFROUND32
-	opSTOF3232
-	opFTOS3232
-	opSTOF3264
-	opFTOS6432
-	opFLOAD64
-	opFSTORE64
-	opFCONST64
-	opFZERO64
-	opTOFLOAT64
-	opTOBITS64
-	opFADD64
-	opFMUL64
-	opFSUB64
-	opFDIV64
-	opFMIN64
-	opFMAX64
-	opFAND64
-	opFOR64
-	opFXOR64
-	opUCOMI64
-	opFCMPEQ64
-	opFCMPLT64
-	opFCMPLE64
-	opFCMPUNORD64
-	opFSELECT64
-	opFSQRT64
-	opFROUND64
-	opSTOF6432
-	opFTOS3264
-	opSTOF6464
-	opFTOS6464
-	opFEXT
-	opFTRUNC
-	opADD32
-	opADDF32
-	opOR32
-	opADC32
-	opSBB32
-	opAND32
-	opSUB32
-	opXOR32
-	opNEG32
-	opNOT32
-	opLEA32
-	opCMP32
-	opCMP32m
-	opCMP32i
-	opTEST32
-	opBT32
-	opBT32i
-	opCMOV32
-	opIMUL32
-	opIMUL32i
-	opMULW32
-	opIMULW32
-	opDIV32
-	opIDIV32
-	opROL32i
-	opROL32
-	opROR32i
-	opROR32
-	opSHL32i
-	opSHL32
-	opSHR32i
-	opSHR32
-	opSAR32i
-	opSAR32
-	opSHLD32i
-	opSHLD32
-	opSHRD32
-	opBSWAP32
-	opBSR32
-	opBSR32or
-	opBSF32or
-	opBSF32
-	opPOPCNT32
-	opTZCNT32
-	opLZCNT32
-	opBTS32
-	opBTC32
-	opBTR32
-	opANDN32
-	opBLSR32
-	opBLSMSK32
-	opBLSI32
-	opSHLX32
-	opSARX32
-	opSHRX32
-	opRORX32
-	opBZHI32
-	opADD64
-	opADDF64
-	opOR64
-	opADC64
-	opSBB64
-	opAND64
-	opSUB64
-	opXOR64
-	opNEG64
-	opNOT64
-	opLEA64
-	opCMP64
-	opCMP64m
-	opCMP64i
-	opTEST64
-	opBT64
-	opBT64i
-	opCMOV64
-	opIMUL64
-	opIMUL64i
-	opMULW64
-	opIMULW64
-	opDIV64
-	opIDIV64
-	opROL64i
-	opROL64
-	opROR64i
-	opROR64
-	opSHL64i
-	opSHL64
-	opSHR64i
-	opSHR64
-	opSAR64i
-	opSAR64
-	opSHLD64i
-	opSHLD64
-	opSHRD64
-	opBSWAP64
-	opBSR64
-	opBSR64or
-	opBSF64or
-	opBSF64
-	opPOPCNT64
-	opTZCNT64
-	opLZCNT64
-	opBTS64
-	opBTC64
-	opBTR64
-	opANDN64
-	opBLSR64
-	opBLSMSK64
-	opBLSI64
-	opSHLX64
-	opSARX64
-	opSHRX64
-	opRORX64
-	opBZHI64
-	opCMP8
-	opCMP16
-	opTEST8
-	opSETCC
-	opROL8i
-	opROL8
-	opROR8i
-	opROR8
-	opROL16i
-	opROL16
-	opROR16i
-	opROR16
-	opMOVZX8
-	opMOVSX8
-	opMOVSX8q
-	opMOVZX16
-	opMOVSX16
-	opMOVSX16q
-	opMOVSX32
-	opMOVZX32
-	opPROBE
-	opSETJUMP
-	opLONGJUMP
-	opRDTSC
-	opXGETBV
-	opGSLOAD8
-	opGSLOAD16
-	opGSLOAD32
-	opGSLOAD64
-	opGSSTORE8
-	opGSSTORE16
-	opGSSTORE32
-	opGSSTORE64
-	opFSLOAD8
-	opFSLOAD16
-	opFSLOAD32
-	opFSLOAD64
-	opFSSTORE8
-	opFSSTORE16
-	opFSSTORE32
-	opFSSTORE64
-	opSSLOAD8
-	opSSLOAD16
-	opSSLOAD32
-	opSSLOAD64
-	opSSSTORE8
-	opSSSTORE16
-	opSSSTORE32
-	opSSSTORE64
-	opENDBR
-	opJMPEXEMPT
-	opMOV32
-	opLOAD32
-	opZLOAD832
-	opSLOAD832
-	opZLOAD1632
-	opSLOAD1632
-	opMOV64
-	opLOAD64
-	opZLOAD864
-	opSLOAD864
-	opZLOAD1664
-	opSLOAD1664
-	opZLOAD32
-	opSLOAD32
-	opMOV32i
-	opMOV64i
-	opZERO
-	opADDRESS
-	opLOADGOT
-	opSTORE8
-	opADD8m
-	opOR8m
-	opAND8m
-	opSUB8m
-	opXOR8m
-	opNOT8m
-	opNEG8m
-	opSHL8m
-	opSHR8m
-	opSAR8m
-	opSTORE16
-	opADD16m
-	opOR16m
-	opAND16m
-	opSUB16m
-	opXOR16m
-	opNOT16m
-	opNEG16m
-	opSHL16m
-	opSHR16m
-	opSAR16m
-	opSTORE32
-	opADD32m
-	opOR32m
-	opAND32m
-	opSUB32m
-	opXOR32m
-	opNOT32m
-	opNEG32m
-	opSHL32m
-	opSHR32m
-	opSAR32m
-	opSTORE64
-	opADD64m
-	opOR64m
-	opAND64m
-	opSUB64m
-	opXOR64m
-	opNOT64m
-	opNEG64m
-	opSHL64m
-	opSHR64m
-	opSAR64m
-	opPUSH
-	opPOP
-	opTHREAD
-	opCANARY
-	opTPOFF
-	opDTPOFF
-	opGOTTPOFF
-	opTLSGD
-	opTLSLD
-	opMOVAPS128
-	opMOVUPSLoad128
-	opMOVUPSStore128
-	opMOVAPSConst128
-	opXORPSZero128
-	opPCMPEQDOnes128
-	opVSELECT128
-	opPMOVMSKB128
-	opMOVMSKPS128
-	opMOVMSKPD128
-	opPBROADCASTB128
-	opPBROADCASTW128
-	opPBROADCASTD128
-	opPBROADCASTQ128
-	opPBROADCASTBM128
-	opPBROADCASTWM128
-	opBROADCASTSSM128
-	opPBROADCASTDM128
-	opPBROADCASTQM128
-	opMOVAPS256
-	opMOVUPSLoad256
-	opMOVUPSStore256
-	opMOVAPSConst256
-	opXORPSZero256
-	opPCMPEQDOnes256
-	opVSELECT256
-	opPMOVMSKB256
-	opMOVMSKPS256
-	opMOVMSKPD256
-	opPBROADCASTB256
-	opPBROADCASTW256
-	opPBROADCASTD256
-	opPBROADCASTQ256
-	opPBROADCASTBM256
-	opPBROADCASTWM256
-	opBROADCASTSSM256
-	opPBROADCASTDM256
-	opPBROADCASTQM256
-	opBROADCASTSDM256
-	opMOVDDUPM128
-	opEXTRACTF128
-	opINSERTF128
-	opMOVD32
-	opMOVQ64
-	opMOVDOut
-	opMOVQOut
-	opMOVDStore
-	opMOVQStore
-	opMOVLPSLoad
-	opMOVHPSLoad
-	opUNPCKHPDLane
-	opMOVHPSStore
-	opINSERTPSLoad
-	opPINSRB
-	opPEXTRBStore
-	opPINSRW
-	opPEXTRWStore
-	opPINSRD
-	opPEXTRDStore
-	opPINSRQ
-	opPEXTRQStore
-	opPEXTRB
-	opPEXTRW
-	opPEXTRD
-	opPEXTRQ
-	opPMOVZXBW128
-	opPMOVZXBD128
-	opPMOVZXBQ128
-	opPMOVZXWD128
-	opPMOVZXWQ128
-	opPMOVZXDQ128
-	opPMOVSXBW128
-	opPMOVSXBD128
-	opPMOVSXBQ128
-	opPMOVSXWD128
-	opPMOVSXWQ128
-	opPMOVSXDQ128
-	opCVTDQ2PD128
-	opCVTPS2PD128
-	opCVTPD2PS128
-	opCVTPD2DQ128
-	opCVTTPD2DQ128
-	opCVTPH2PS128
-	opCVTPS2PH128
-	opPMOVZXBW256
-	opPMOVZXBD256
-	opPMOVZXBQ256
-	opPMOVZXWD256
-	opPMOVZXWQ256
-	opPMOVZXDQ256
-	opPMOVSXBW256
-	opPMOVSXBD256
-	opPMOVSXBQ256
-	opPMOVSXWD256
-	opPMOVSXWQ256
-	opPMOVSXDQ256
-	opCVTDQ2PD256
-	opCVTPS2PD256
-	opCVTPD2PS256
-	opCVTPD2DQ256
-	opCVTTPD2DQ256
-	opCVTPH2PS256
-	opCVTPS2PH256
-	opPMOVZXBWM128
-	opPMOVZXBWM256
-	opPMOVZXBDM128
-	opPMOVZXBDM256
-	opPMOVZXWDM128
-	opPMOVZXWDM256
-	opPMOVZXWQM128
-	opPMOVZXWQM256
-	opPMOVZXDQM128
-	opPMOVZXDQM256
-	opPMOVZXBQM256
-	opPMOVSXBWM128
-	opPMOVSXBWM256
-	opPMOVSXBDM128
-	opPMOVSXBDM256
-	opPMOVSXWDM128
-	opPMOVSXWDM256
-	opPMOVSXWQM128
-	opPMOVSXWQM256
-	opPMOVSXDQM128
-	opPMOVSXDQM256
-	opPMOVSXBQM256
-	opCVTDQ2PDM128
-	opCVTDQ2PDM256
-	opCVTPS2PDM128
-	opCVTPS2PDM256
-	opVZEROUPPER
-	opPADDB128
-	opPSUBB128
-	opPADDW128
-	opPSUBW128
-	opPADDD128
-	opPSUBD128
-	opPADDQ128
-	opPSUBQ128
-	opPADDSB128
-	opPSUBSB128
-	opPADDSW128
-	opPSUBSW128
-	opPADDUSB128
-	opPSUBUSB128
-	opPADDUSW128
-	opPSUBUSW128
-	opPAND128
-	opPANDN128
-	opPOR128
-	opPXOR128
-	opPMINUB128
-	opPMAXUB128
-	opPMINSW128
-	opPMAXSW128
-	opPMINSB128
-	opPMAXSB128
-	opPMINSD128
-	opPMAXSD128
-	opPMINUW128
-	opPMAXUW128
-	opPMINUD128
-	opPMAXUD128
-	opPCMPEQB128
-	opPCMPGTB128
-	opPCMPEQW128
-	opPCMPGTW128
-	opPCMPEQD128
-	opPCMPGTD128
-	opPCMPEQQ128
-	opPCMPGTQ128
-	opPMULLW128
-	opPMULLD128
-	opPMULHUW128
-	opPMULHW128
-	opPMULUDQ128
-	opPMULDQ128
-	opPMADDWD128
-	opPMADDUBSW128
-	opPMULHRSW128
-	opPAVGB128
-	opPAVGW128
-	opPSIGNB128
-	opPSIGNW128
-	opPSIGND128
-	opPSADBW128
-	opPHADDW128
-	opPHADDD128
-	opPHADDSW128
-	opPHSUBW128
-	opPHSUBD128
-	opPHSUBSW128
-	opANDPS128
-	opANDNPS128
-	opORPS128
-	opXORPS128
-	opADDPS128
-	opSUBPS128
-	opMULPS128
-	opDIVPS128
-	opMINPS128
-	opMAXPS128
-	opADDSUBPS128
-	opHADDPS128
-	opHSUBPS128
-	opCMPPS128
-	opROUNDPS128
-	opADDPD128
-	opSUBPD128
-	opMULPD128
-	opDIVPD128
-	opMINPD128
-	opMAXPD128
-	opADDSUBPD128
-	opHADDPD128
-	opHSUBPD128
-	opCMPPD128
-	opROUNDPD128
-	opPABSB128
-	opPABSW128
-	opPABSD128
-	opSQRTPS128
-	opSQRTPD128
-	opCVTDQ2PS128
-	opCVTTPS2DQ128
-	opCVTPS2DQ128
-	opRCPPS128
-	opRSQRTPS128
-	opPSLLWI128
-	opPSLLW128
-	opPSRLWI128
-	opPSRLW128
-	opPSRAWI128
-	opPSRAW128
-	opPSLLDI128
-	opPSLLD128
-	opPSRLDI128
-	opPSRLD128
-	opPSRADI128
-	opPSRAD128
-	opPSLLQI128
-	opPSLLQ128
-	opPSRLQI128
-	opPSRLQ128
-	opPSLLVD128
-	opPSLLVQ128
-	opPSRAVD128
-	opPSRLVD128
-	opPSRLVQ128
-	opPBLENDVB128
-	opBLENDVPS128
-	opBLENDVPD128
-	opPADDB256
-	opPSUBB256
-	opPADDW256
-	opPSUBW256
-	opPADDD256
-	opPSUBD256
-	opPADDQ256
-	opPSUBQ256
-	opPADDSB256
-	opPSUBSB256
-	opPADDSW256
-	opPSUBSW256
-	opPADDUSB256
-	opPSUBUSB256
-	opPADDUSW256
-	opPSUBUSW256
-	opPAND256
-	opPANDN256
-	opPOR256
-	opPXOR256
-	opPMINUB256
-	opPMAXUB256
-	opPMINSW256
-	opPMAXSW256
-	opPMINSB256
-	opPMAXSB256
-	opPMINSD256
-	opPMAXSD256
-	opPMINUW256
-	opPMAXUW256
-	opPMINUD256
-	opPMAXUD256
-	opPCMPEQB256
-	opPCMPGTB256
-	opPCMPEQW256
-	opPCMPGTW256
-	opPCMPEQD256
-	opPCMPGTD256
-	opPCMPEQQ256
-	opPCMPGTQ256
-	opPMULLW256
-	opPMULLD256
-	opPMULHUW256
-	opPMULHW256
-	opPMULUDQ256
-	opPMULDQ256
-	opPMADDWD256
-	opPMADDUBSW256
-	opPMULHRSW256
-	opPAVGB256
-	opPAVGW256
-	opPSIGNB256
-	opPSIGNW256
-	opPSIGND256
-	opPSADBW256
-	opPHADDW256
-	opPHADDD256
-	opPHADDSW256
-	opPHSUBW256
-	opPHSUBD256
-	opPHSUBSW256
-	opANDPS256
-	opANDNPS256
-	opORPS256
-	opXORPS256
-	opADDPS256
-	opSUBPS256
-	opMULPS256
-	opDIVPS256
-	opMINPS256
-	opMAXPS256
-	opADDSUBPS256
-	opHADDPS256
-	opHSUBPS256
-	opCMPPS256
-	opROUNDPS256
-	opADDPD256
-	opSUBPD256
-	opMULPD256
-	opDIVPD256
-	opMINPD256
-	opMAXPD256
-	opADDSUBPD256
-	opHADDPD256
-	opHSUBPD256
-	opCMPPD256
-	opROUNDPD256
-	opPABSB256
-	opPABSW256
-	opPABSD256
-	opSQRTPS256
-	opSQRTPD256
-	opCVTDQ2PS256
-	opCVTTPS2DQ256
-	opCVTPS2DQ256
-	opRCPPS256
-	opRSQRTPS256
-	opPSLLWI256
-	opPSLLW256
-	opPSRLWI256
-	opPSRLW256
-	opPSRAWI256
-	opPSRAW256
-	opPSLLDI256
-	opPSLLD256
-	opPSRLDI256
-	opPSRLD256
-	opPSRADI256
-	opPSRAD256
-	opPSLLQI256
-	opPSLLQ256
-	opPSRLQI256
-	opPSRLQ256
-	opPSLLVD256
-	opPSLLVQ256
-	opPSRAVD256
-	opPSRLVD256
-	opPSRLVQ256
-	opPBLENDVB256
-	opBLENDVPS256
-	opBLENDVPD256
-	opFMADDF32
-	opFNMADDF32
-	opFMSUBF32
-	opFNMSUBF32
-	opFMADDF32x4
-	opFNMADDF32x4
-	opFMSUBF32x4
-	opFNMSUBF32x4
-	opFMADDF32x8
-	opFNMADDF32x8
-	opFMSUBF32x8
-	opFNMSUBF32x8
-	opFMADDF64
-	opFNMADDF64
-	opFMSUBF64
-	opFNMSUBF64
-	opFMADDF64x2
-	opFNMADDF64x2
-	opFMSUBF64x2
-	opFNMSUBF64x2
-	opFMADDF64x4
-	opFNMADDF64x4
-	opFMSUBF64x4
-	opFNMSUBF64x4
-	opPSHUFD128
-	opPERMILPS128
-	opPSHUFLW128
-	opPSHUFHW128
-	opSHUFPS128
-	opSHUFPD128
-	opPALIGNR128
-	opPBLENDW128
-	opBLENDPS128
-	opPBLENDD128
-	opPUNPCKLBW128
-	opPUNPCKHBW128
-	opPUNPCKLWD128
-	opPUNPCKHWD128
-	opPUNPCKLDQ128
-	opPUNPCKHDQ128
-	opPUNPCKLQDQ128
-	opPUNPCKHQDQ128
-	opUNPCKLPS128
-	opUNPCKHPS128
-	opUNPCKLPD128
-	opUNPCKHPD128
-	opPSRLDQI128
-	opPSLLDQI128
-	opPACKSSWB128
-	opPACKUSWB128
-	opPACKSSDW128
-	opPACKUSDW128
-	opPSHUFB128
-	opPERMILPSV128
-	opPERMILPDV128
-	opPSHUFD256
-	opPERMILPS256
-	opPSHUFLW256
-	opPSHUFHW256
-	opSHUFPS256
-	opSHUFPD256
-	opPALIGNR256
-	opPBLENDW256
-	opBLENDPS256
-	opPBLENDD256
-	opPUNPCKLBW256
-	opPUNPCKHBW256
-	opPUNPCKLWD256
-	opPUNPCKHWD256
-	opPUNPCKLDQ256
-	opPUNPCKHDQ256
-	opPUNPCKLQDQ256
-	opPUNPCKHQDQ256
-	opUNPCKLPS256
-	opUNPCKHPS256
-	opUNPCKLPD256
-	opUNPCKHPD256
-	opPSRLDQI256
-	opPSLLDQI256
-	opPACKSSWB256
-	opPACKUSWB256
-	opPACKSSDW256
-	opPACKUSDW256
-	opPSHUFB256
-	opPERMILPSV256
-	opPERMILPDV256
-	opPERMD
-	opPERMPS
-	opPERMQ
-	opPERMPD
-	opPERM2F128
-	opMOVSS
-	opMOVSD
-	opINSERTPS
-	opPTEST128
-	opTESTPS128
-	opTESTPD128
-	opDPPS128
-	opMPSADBW128
-	opMASKMOVPSLoad128
-	opMASKMOVPSStore128
-	opMASKMOVPDLoad128
-	opMASKMOVPDStore128
-	opPTEST256
-	opTESTPS256
-	opTESTPD256
-	opDPPS256
-	opMPSADBW256
-	opMASKMOVPSLoad256
-	opMASKMOVPSStore256
-	opMASKMOVPDLoad256
-	opMASKMOVPDStore256
-	opDPPD
-	opPHMINPOSUW
-	opMASKMOVDQU
-	opPGATHERDD128
-	opPGATHERDD256
-	opPGATHERDQ128
-	opPGATHERDQ256
-	opPGATHERQD128
-	opPGATHERQD256
-	opPGATHERQQ128
-	opPGATHERQQ256
-	opMINSS
-	opMAXSS
-	opMINSD
-	opMAXSD
-	opCVTSD2SS
-	opRCPSS
-	opRSQRTSS
-	opCMPSS
-	opROUNDSS
-	opCMPSD
-	opROUNDSD
-	opCVTSS2SI32
-	opCVTSD2SI32
-	opCVTSS2SI64
-	opCVTSD2SI64
-	opPCMPISTRI
-	opPCMPESTRI
-	opPCMPISTRM
-	opPCMPESTRM
-	opCRC328
-	opCRC3216
-	opCRC3232
-	opCRC3264
-	opPDEP32
-	opPEXT32
-	opBEXTR32
-	opPDEP64
-	opPEXT64
-	opBEXTR64
-	opSFENCE
-	opLFENCE
-	opPAUSE
-	opMONITOR
-	opMWAIT
-	opLDMXCSR
-	opSTMXCSR
-	opCLFLUSH
-	opPREFETCHNTA
-	opPREFETCHT0
-	opPREFETCHT1
-	opPREFETCHT2
-	opVZEROUPPERAsked
-	opVZEROALL
-	opX87PUSHF32
-	opX87POPF32
-	opX87PUSHF64
-	opX87POPF64
-	opX87PUSHF80
-	opX87POPF80
-	opX87PUSHI32
-	opX87POPI32
-	opX87PUSHI64
-	opX87POPI64
-	opX87ADD
-	opX87SUB
-	opX87MUL
-	opX87DIV
-	opX87SQRT
-	opX87RINT
-	opX87UCOMPARE
-	opX87COMPARE
-	opGETX87CONTROL
-	opSETX87CONTROL
-	opGETMXCSR
-	opSETMXCSR
-	opSIGNAL32
-	opSIGNAL64
+	opJMP             = mir.FirstTargetOpcode + 34
+	opJMPTABLE        = mir.FirstTargetOpcode + 37
+	opCALL            = mir.FirstTargetOpcode + 38
+	opCALLr           = mir.FirstTargetOpcode + 39
+	opTAIL            = mir.FirstTargetOpcode + 40
+	opTAILr           = mir.FirstTargetOpcode + 41
+	opRET             = mir.FirstTargetOpcode + 42
+	opMOVAPS          = mir.FirstTargetOpcode + 45
+	opSTOREAPS        = mir.FirstTargetOpcode + 46
+	opFLOAD32         = mir.FirstTargetOpcode + 47
+	opFSTORE32        = mir.FirstTargetOpcode + 48
+	opFLOAD64         = mir.FirstTargetOpcode + 74
+	opFSTORE64        = mir.FirstTargetOpcode + 75
+	opADD32           = mir.FirstTargetOpcode + 103
+	opLEA32           = mir.FirstTargetOpcode + 113
+	opADD64           = mir.FirstTargetOpcode + 160
+	opAND64           = mir.FirstTargetOpcode + 165
+	opSUB64           = mir.FirstTargetOpcode + 166
+	opLEA64           = mir.FirstTargetOpcode + 170
+	opMOVZX8          = mir.FirstTargetOpcode + 229
+	opMOVZX16         = mir.FirstTargetOpcode + 232
+	opPROBE           = mir.FirstTargetOpcode + 237
+	opENDBR           = mir.FirstTargetOpcode + 266
+	opJMPEXEMPT       = mir.FirstTargetOpcode + 267
+	opMOV32           = mir.FirstTargetOpcode + 268
+	opLOAD32          = mir.FirstTargetOpcode + 269
+	opMOV64           = mir.FirstTargetOpcode + 274
+	opLOAD64          = mir.FirstTargetOpcode + 275
+	opMOV32i          = mir.FirstTargetOpcode + 282
+	opMOV64i          = mir.FirstTargetOpcode + 283
+	opZERO            = mir.FirstTargetOpcode + 284
+	opSTORE32         = mir.FirstTargetOpcode + 309
+	opSTORE64         = mir.FirstTargetOpcode + 320
+	opPUSH            = mir.FirstTargetOpcode + 331
+	opPOP             = mir.FirstTargetOpcode + 332
+	opMOVAPS128       = mir.FirstTargetOpcode + 340
+	opMOVUPSLoad128   = mir.FirstTargetOpcode + 341
+	opMOVUPSStore128  = mir.FirstTargetOpcode + 342
+	opPBROADCASTB128  = mir.FirstTargetOpcode + 350
+	opPBROADCASTW128  = mir.FirstTargetOpcode + 351
+	opPBROADCASTD128  = mir.FirstTargetOpcode + 352
+	opPBROADCASTQ128  = mir.FirstTargetOpcode + 353
+	opMOVAPS256       = mir.FirstTargetOpcode + 359
+	opMOVUPSLoad256   = mir.FirstTargetOpcode + 360
+	opMOVUPSStore256  = mir.FirstTargetOpcode + 361
+	opPBROADCASTB256  = mir.FirstTargetOpcode + 369
+	opPBROADCASTW256  = mir.FirstTargetOpcode + 370
+	opPBROADCASTD256  = mir.FirstTargetOpcode + 371
+	opPBROADCASTQ256  = mir.FirstTargetOpcode + 372
+	opMOVD32          = mir.FirstTargetOpcode + 382
+	opMOVQ64          = mir.FirstTargetOpcode + 383
+	opPMOVZXBW128     = mir.FirstTargetOpcode + 405
+	opPMOVZXBD128     = mir.FirstTargetOpcode + 406
+	opPMOVZXBQ128     = mir.FirstTargetOpcode + 407
+	opPMOVZXWD128     = mir.FirstTargetOpcode + 408
+	opPMOVZXWQ128     = mir.FirstTargetOpcode + 409
+	opPMOVZXDQ128     = mir.FirstTargetOpcode + 410
+	opPMOVZXBW256     = mir.FirstTargetOpcode + 424
+	opPMOVZXBD256     = mir.FirstTargetOpcode + 425
+	opPMOVZXBQ256     = mir.FirstTargetOpcode + 426
+	opPMOVZXWD256     = mir.FirstTargetOpcode + 427
+	opPMOVZXWQ256     = mir.FirstTargetOpcode + 428
+	opPMOVZXDQ256     = mir.FirstTargetOpcode + 429
+	opVZEROUPPER      = mir.FirstTargetOpcode + 469
+	opPAND128         = mir.FirstTargetOpcode + 486
+	opPOR128          = mir.FirstTargetOpcode + 488
+	opPMULLW128       = mir.FirstTargetOpcode + 510
+	opANDPS128        = mir.FirstTargetOpcode + 531
+	opORPS128         = mir.FirstTargetOpcode + 533
+	opPSLLWI128       = mir.FirstTargetOpcode + 567
+	opPSRLWI128       = mir.FirstTargetOpcode + 569
+	opPSLLDI128       = mir.FirstTargetOpcode + 573
+	opPSRLDI128       = mir.FirstTargetOpcode + 575
+	opPSRADI128       = mir.FirstTargetOpcode + 577
+	opPSLLQI128       = mir.FirstTargetOpcode + 579
+	opPSRLQI128       = mir.FirstTargetOpcode + 581
+	opPBLENDVB128     = mir.FirstTargetOpcode + 588
+	opPAND256         = mir.FirstTargetOpcode + 607
+	opPOR256          = mir.FirstTargetOpcode + 609
+	opANDPS256        = mir.FirstTargetOpcode + 652
+	opORPS256         = mir.FirstTargetOpcode + 654
+	opPSLLWI256       = mir.FirstTargetOpcode + 688
+	opPSRLWI256       = mir.FirstTargetOpcode + 690
+	opPSLLDI256       = mir.FirstTargetOpcode + 694
+	opPSRLDI256       = mir.FirstTargetOpcode + 696
+	opPSRADI256       = mir.FirstTargetOpcode + 698
+	opPSLLQI256       = mir.FirstTargetOpcode + 700
+	opPSRLQI256       = mir.FirstTargetOpcode + 702
+	opPBLENDVB256     = mir.FirstTargetOpcode + 709
+	opPSHUFD128       = mir.FirstTargetOpcode + 736
+	opPERMILPS128     = mir.FirstTargetOpcode + 737
+	opPSHUFLW128      = mir.FirstTargetOpcode + 738
+	opPSHUFHW128      = mir.FirstTargetOpcode + 739
+	opSHUFPS128       = mir.FirstTargetOpcode + 740
+	opSHUFPD128       = mir.FirstTargetOpcode + 741
+	opPALIGNR128      = mir.FirstTargetOpcode + 742
+	opPBLENDW128      = mir.FirstTargetOpcode + 743
+	opBLENDPS128      = mir.FirstTargetOpcode + 744
+	opPBLENDD128      = mir.FirstTargetOpcode + 745
+	opPUNPCKLBW128    = mir.FirstTargetOpcode + 746
+	opPUNPCKHBW128    = mir.FirstTargetOpcode + 747
+	opPUNPCKLWD128    = mir.FirstTargetOpcode + 748
+	opPUNPCKHWD128    = mir.FirstTargetOpcode + 749
+	opPUNPCKLDQ128    = mir.FirstTargetOpcode + 750
+	opPUNPCKHDQ128    = mir.FirstTargetOpcode + 751
+	opPUNPCKLQDQ128   = mir.FirstTargetOpcode + 752
+	opPUNPCKHQDQ128   = mir.FirstTargetOpcode + 753
+	opUNPCKLPS128     = mir.FirstTargetOpcode + 754
+	opUNPCKHPS128     = mir.FirstTargetOpcode + 755
+	opUNPCKLPD128     = mir.FirstTargetOpcode + 756
+	opUNPCKHPD128     = mir.FirstTargetOpcode + 757
+	opPSRLDQI128      = mir.FirstTargetOpcode + 758
+	opPSLLDQI128      = mir.FirstTargetOpcode + 759
+	opPACKSSWB128     = mir.FirstTargetOpcode + 760
+	opPACKUSWB128     = mir.FirstTargetOpcode + 761
+	opPACKSSDW128     = mir.FirstTargetOpcode + 762
+	opPACKUSDW128     = mir.FirstTargetOpcode + 763
+	opPSHUFB128       = mir.FirstTargetOpcode + 764
+	opPSHUFD256       = mir.FirstTargetOpcode + 767
+	opPERMILPS256     = mir.FirstTargetOpcode + 768
+	opPSHUFLW256      = mir.FirstTargetOpcode + 769
+	opPSHUFHW256      = mir.FirstTargetOpcode + 770
+	opSHUFPS256       = mir.FirstTargetOpcode + 771
+	opSHUFPD256       = mir.FirstTargetOpcode + 772
+	opPALIGNR256      = mir.FirstTargetOpcode + 773
+	opPBLENDW256      = mir.FirstTargetOpcode + 774
+	opBLENDPS256      = mir.FirstTargetOpcode + 775
+	opPBLENDD256      = mir.FirstTargetOpcode + 776
+	opPUNPCKLBW256    = mir.FirstTargetOpcode + 777
+	opPUNPCKHBW256    = mir.FirstTargetOpcode + 778
+	opPUNPCKLWD256    = mir.FirstTargetOpcode + 779
+	opPUNPCKHWD256    = mir.FirstTargetOpcode + 780
+	opPUNPCKLDQ256    = mir.FirstTargetOpcode + 781
+	opPUNPCKHDQ256    = mir.FirstTargetOpcode + 782
+	opPUNPCKLQDQ256   = mir.FirstTargetOpcode + 783
+	opPUNPCKHQDQ256   = mir.FirstTargetOpcode + 784
+	opUNPCKLPS256     = mir.FirstTargetOpcode + 785
+	opUNPCKHPS256     = mir.FirstTargetOpcode + 786
+	opUNPCKLPD256     = mir.FirstTargetOpcode + 787
+	opUNPCKHPD256     = mir.FirstTargetOpcode + 788
+	opPSRLDQI256      = mir.FirstTargetOpcode + 789
+	opPSLLDQI256      = mir.FirstTargetOpcode + 790
+	opPACKUSWB256     = mir.FirstTargetOpcode + 792
+	opPACKSSDW256     = mir.FirstTargetOpcode + 793
+	opPSHUFB256       = mir.FirstTargetOpcode + 795
+	opPERMILPSV256    = mir.FirstTargetOpcode + 796
+	opPERMD           = mir.FirstTargetOpcode + 798
+	opPERMPS          = mir.FirstTargetOpcode + 799
+	opPERMQ           = mir.FirstTargetOpcode + 800
+	opPERMPD          = mir.FirstTargetOpcode + 801
+	opPERM2F128       = mir.FirstTargetOpcode + 802
+	opMOVSS           = mir.FirstTargetOpcode + 803
+	opMOVSD           = mir.FirstTargetOpcode + 804
+	opINSERTPS        = mir.FirstTargetOpcode + 805
+	opVZEROUPPERAsked = mir.FirstTargetOpcode + 876
+	opVZEROALL        = mir.FirstTargetOpcode + 877
 )
 
 const (
