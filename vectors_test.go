@@ -77,9 +77,12 @@ func choices(template string) (all []string) {
 	return all
 }
 
-// vectorBodies returns the body of a function for each template and type.
-func vectorBodies() (bodies []string) {
+// vectorBodies returns the body of a function for each template, and each type of those sizes.
+func vectorBodies(sizes ...int) (bodies []string) {
 	add := func(templates []string, lane string, bits, wider, lanes, offset int) {
+		if lanes == 1 {
+			return // the templates name a second lane
+		}
 		var ramp []string
 		for i := range lanes {
 			ramp = append(ramp, fmt.Sprint(lane, " ", i+1))
@@ -104,7 +107,7 @@ func vectorBodies() (bodies []string) {
 			}
 		}
 	}
-	for _, size := range []int{128, 256} {
+	for _, size := range sizes {
 		for bits := 8; bits <= 64; bits *= 2 {
 			add(intTemplates, fmt.Sprint("i", bits), bits, 0, size/bits, 0)
 			for wider := 2 * bits; wider <= 64; wider *= 2 {
@@ -132,7 +135,7 @@ func vectorModule(name string, bodies []string) []byte {
 // rules for vectors, which the prover cannot state, at each level of x86's features.
 func TestVectorOperations(t *testing.T) {
 	t.Parallel()
-	bodies, m, base := vectorBodies(), modes[3], targets[0]
+	bodies, m, base := vectorBodies(128, 256), modes[3], targets[0]
 	src := vectorModule("ours", bodies)
 	if err := os.WriteFile(filepath.Join(t.ArtifactDir(), "ours.ll"), src, 0o666); err != nil {
 		t.Fatal(err)

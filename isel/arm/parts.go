@@ -12,6 +12,10 @@ type partsPass struct {
 	*mir.Func
 	values []partValue // by virtual register
 	table  mir.InstID  // the join for the last look-up in this block
+
+	hasParts bool
+	parts    []mir.InstID // the joins and the lone splits
+	readers  []mir.InstID // the instructions that could read one of those splits in place
 }
 
 type partValue struct {
@@ -39,9 +43,19 @@ func (p *partsPass) each(visit func(id mir.InstID, in *mir.Inst)) {
 	}
 }
 
+// eachPart is each for the joins and the lone splits.
+func (p *partsPass) eachPart(visit func(id mir.InstID, in *mir.Inst)) {
+	for _, id := range p.parts {
+		visit(id, &p.Insts[id])
+	}
+}
+
 func arrangeParts(f *mir.Func) {
 	p := partsPass{Func: f}
 	p.each(p.freeRuns)
+	if !p.hasParts {
+		return
+	}
 	p.values = make([]partValue, len(f.Classes))
 	p.each(p.count)
 	for _, b := range f.Order {
@@ -51,11 +65,13 @@ func arrangeParts(f *mir.Func) {
 			}
 		}
 	}
-	p.each(p.flattenJoin)
-	p.each(p.flattenSplit)
-	p.each(p.surveySplit)
-	p.each(p.readInPlace)
-	p.each(p.mergeSplit)
+	p.eachPart(p.flattenJoin)
+	p.eachPart(p.flattenSplit)
+	p.eachPart(p.surveySplit)
+	for _, id := range p.readers {
+		p.readInPlace(&f.Insts[id])
+	}
+	p.eachPart(p.mergeSplit)
 }
 
 func partOperand(r mir.Reg, part mir.Part) mir.Operand {
@@ -79,12 +95,14 @@ func runIn(ops []mir.Operand, role mir.Role) (first, end int) {
 
 // freeRuns replaces an instruction's fixed runs by values, with a join before it and a split after it.
 func (p *partsPass) freeRuns(id mir.InstID, in *mir.Inst) {
-	if in.Op < mir.FirstTargetOpcode || in.Is(mir.IsCall|mir.IsReturn) {
+	if in.Op < opVTBL1 || in.Op > opVTBX4 && in.Op < firstPlain6 || in.Op > opVST4qpost {
+		p.hasParts = p.hasParts || in.Op == mir.OpSplit || in.Op == mir.OpJoin
 		return
 	}
 	block, next, src, ops := in.Block, in.Next, in.Src, p.Ops(in)
 	firstDef, endDefs := runIn(ops, mir.DefFixed)
 	firstUse, endUses := runIn(ops, mir.UseFixed)
+	p.hasParts = p.hasParts || endDefs+endUses > 0
 	var room [2][10]mir.Operand
 	join, split := append(room[0][:0], mir.Operand{}), room[1][:0]
 	if endUses > 0 {
@@ -147,11 +165,13 @@ func (p *partsPass) noteUse(r mir.Reg, isPlaced bool) {
 func (p *partsPass) count(id mir.InstID, in *mir.Inst) {
 	ops := p.Ops(in)
 	if in.Op == mir.OpJoin || isLoneSplit(in) {
-		p.value(ops[0].Reg).def = id
+		p.value(ops[0].Reg).def, p.parts = id, append(p.parts, id)
 	}
 	for i := range ops {
 		if op := &ops[i]; !op.Role.IsDef() {
-			p.noteUse(op.Reg, !readsInPlace(in, op) && !isLoneSplit(in))
+			if p.noteUse(op.Reg, !readsInPlace(in, op) && !isLoneSplit(in)); p.defOf(op.Reg, mir.OpSplit) != nil {
+				p.readers = append(p.readers, id)
+			}
 		}
 	}
 }
@@ -225,7 +245,7 @@ func (p *partsPass) surveySplit(id mir.InstID, in *mir.Inst) {
 // fallsApart reports whether a whole is best split once and for all: some part must be a value of its own, and nothing else wants the whole.
 func (v *partValue) fallsApart() bool { return v.needed && !v.scattered && v.splits == v.uses }
 
-func (p *partsPass) readInPlace(_ mir.InstID, in *mir.Inst) {
+func (p *partsPass) readInPlace(in *mir.Inst) {
 	ops := p.Ops(in)
 	for i := range ops {
 		op := &ops[i]
