@@ -41,7 +41,7 @@ func TestNEONOperations(t *testing.T) {
 var (
 	neonFunction = regexp.MustCompile(`target\("neon"\)\)\) (\w+) (v\w+)\((.*)\) \{`)
 	neonMacro    = regexp.MustCompile(`(?m)^#define (v\w+)\((.*?)\) __extension__ \(\{ (?:(\w+) __ret\w*; )?(.*)`)
-	neonLater    = regexp.MustCompile(`f16|p64|p128|mf8|^v(s?u?s?dot|cmla|qrdml)`) // than ARMv7, or about halves
+	neonLater    = regexp.MustCompile(`f16|p64|p128|mf8|^v(bf|s?u?s?dot|cmla|qrdml|ld[234]q_dup_.64)`) // than ARMv7, or about halves
 )
 
 // neonCall returns a function that calls an intrinsic. A parameter with no type is a constant, or the address of an access.

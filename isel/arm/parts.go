@@ -50,6 +50,12 @@ func (p *partsPass) eachPart(visit func(id mir.InstID, in *mir.Inst)) {
 	}
 }
 
+// drop removes an instruction, and leaves nothing for eachPart to find in it.
+func (p *partsPass) drop(id mir.InstID) {
+	p.Remove(id)
+	p.Insts[id].Op = mir.OpNone
+}
+
 func arrangeParts(f *mir.Func) {
 	p := partsPass{Func: f}
 	p.each(p.freeRuns)
@@ -204,7 +210,7 @@ func (p *partsPass) flattenJoin(id mir.InstID, in *mir.Inst) {
 		for _, piece := range inner[1:] {
 			flat = append(flat, partOperand(piece.Reg, mir.Part(piece.Imm).Within(mir.Part(op.Imm))))
 		}
-		p.Remove(v.def)
+		p.drop(v.def)
 		changed = true
 	}
 	if changed {
@@ -232,7 +238,7 @@ func (p *partsPass) surveySplit(id mir.InstID, in *mir.Inst) {
 	part, whole := p.value(p.Ops(in)[0].Reg), p.value(p.Ops(in)[1].Reg)
 	if part.uses == 0 {
 		whole.uses--
-		p.Remove(id)
+		p.drop(id)
 		return
 	}
 	if whole.splits++; whole.first == 0 {
@@ -263,12 +269,12 @@ func (p *partsPass) mergeSplit(id mir.InstID, in *mir.Inst) {
 	ops := p.Ops(in)
 	switch whole := p.value(ops[1].Reg); {
 	case !whole.fallsApart() && p.value(ops[0].Reg).placed == 0:
-		p.Remove(id)
+		p.drop(id)
 	case whole.fallsApart() && whole.first != id && p.Insts[whole.first].NumOps < maxSplitOperands:
 		var room [maxSplitOperands]mir.Operand
 		merged := append(room[:0], p.Ops(&p.Insts[whole.first])...)
 		become(p.Func, whole.first, mir.OpSplit, append(slices.Insert(merged, len(merged)/2, ops[0]), ops[2])...)
-		p.Remove(id)
+		p.drop(id)
 	}
 }
 
