@@ -99,9 +99,10 @@ func (v *verifier) instruction(in *Inst, haveFlags bool) error {
 			fixed |= v.Target.Regs[op.With].Units
 		}
 	}
-	if in.Op == OpCopy {
+	switch in.Op {
+	case OpCopy:
 		return v.copy(ops)
-	} else if in.Op == OpJoin {
+	case OpJoin:
 		return v.join(ops)
 	}
 	return nil
