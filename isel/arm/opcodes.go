@@ -100,6 +100,7 @@ const (
 	opVTBL1       = mir.FirstTargetOpcode + 333
 	opVTBL2       = mir.FirstTargetOpcode + 334
 	opVTBL4       = mir.FirstTargetOpcode + 336
+	opVTBX4       = mir.FirstTargetOpcode + 340
 	opVBSLq       = mir.FirstTargetOpcode + 568
 	opVADDfd      = mir.FirstTargetOpcode + 798
 	opVSUBfd      = mir.FirstTargetOpcode + 799
@@ -138,6 +139,7 @@ const (
 	opVLD1dpost   = mir.FirstTargetOpcode + 913
 	opVLD3q       = mir.FirstTargetOpcode + 955
 	opVLD3qpost   = mir.FirstTargetOpcode + 959
+	opVST4qpost   = mir.FirstTargetOpcode + 962
 	opADDSP       = mir.FirstTargetOpcode + 1166
 )
 
