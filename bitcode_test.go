@@ -55,6 +55,7 @@ func TestErrorsInBitcode(t *testing.T) {
 		define void @"odd one"(ptr %f) { call void %f() [ "deopt"() ]  ret void }`))
 	for want, src := range map[string][]byte{
 		`a.bc: error: at byte \d+, in @"odd one": the operand bundle "deopt" is not supported`: bitcode,
+		`a.bc: error: at byte \d+, in @f: the attribute safestack is not supported`:            assembleIR(t, []byte("define void @f() safestack { ret void }")),
 		`a.bc: error: at byte \d+: the bitcode is cut off: .*`:                                 bitcode[:len(bitcode)/2],
 	} {
 		_, err := llc.Compile(t.Context(), src, llc.Options{Name: "a.bc", Triple: targets[0].triple})

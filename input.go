@@ -32,7 +32,7 @@ func readSource(src []byte, nameBlocks bool, layout func(triple string) (ir.Layo
 	if irbitcode.Is(src) {
 		s, err := irbitcode.Read(src, layout)
 		if err != nil {
-			return nil, err
+			return &source{bitcode: s}, err // which can say whose the fault is
 		}
 		s.NameBlocks = nameBlocks
 		bodies := make([]body, len(s.Bodies))
@@ -54,14 +54,12 @@ func readSource(src []byte, nameBlocks bool, layout func(triple string) (ir.Layo
 
 // locate finds a fault in the input. Bitcode has no lines, so there the message gives the offset, and the global if that is known.
 func (c *compilation) locate(fault *ir.Error, src []byte) *Error {
-	if !irbitcode.Is(src) {
+	if c.source == nil || c.source.bitcode == nil {
 		return locate(fault, c.Name, src)
 	}
 	place := fmt.Sprintf("at byte %d", fault.Pos)
-	if c.source != nil {
-		if g := c.source.bitcode.Owner(fault.Pos); g != nil {
-			place += ", in " + irbitcode.Spell(g)
-		}
+	if g := c.source.bitcode.Owner(fault.Pos); g != nil {
+		place += ", in " + irbitcode.Spell(g)
 	}
 	return &Error{File: c.Name, Message: place + ": " + fault.Message}
 }

@@ -13,8 +13,13 @@ const freeParts = 1 << 23
 
 func (p *Parser) spend(parts int) {
 	if p.budget -= int64(parts); p.budget < 0 {
-		irread.FailAt(p.pos, "the constants here are past the limit of %d more parts than the bitcode has bits", freeParts)
+		p.overspent()
 	}
+}
+
+//go:noinline
+func (p *Parser) overspent() {
+	irread.FailAt(p.pos, "the constants here are past the limit of %d more parts than the bitcode has bits", freeParts)
 }
 
 // constant adds a constant to the function. Each use has its own copy, as it has in text.
@@ -24,9 +29,11 @@ func (p *Parser) constant(id uint64) operand {
 }
 
 func (p *Parser) makeConstant(c *value, table *valueTable) operand {
+	if p.spend(1); c.kind == constInteger && c.IsScalarInt() && c.IntBits() <= 64 {
+		return operand{p.IntConstant(c.Type, c.n, p.pos), c.valueType}
+	}
 	in := ir.Inst{Type: c.Type, Pos: ir.Pos(p.pos)}
-	p.checkSized(c.Type)
-	switch p.spend(1); c.kind {
+	switch p.checkSized(c.Type); c.kind {
 	case constInteger:
 		return operand{p.splat(p.ScalarConstant(c.Scalar(), p.pos, c.n), c.Type), c.valueType}
 	case constWide:

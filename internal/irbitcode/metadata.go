@@ -47,6 +47,7 @@ func (p *Parser) indexMetadata(x *metadataIndex, b block, other func(*cursor)) {
 
 // addStrings reads a record whose blob has the lengths of some strings, and then their bytes.
 func (x *metadataIndex) addStrings(c *cursor) {
+	c.blob = nil
 	c.read()
 	n, first, size := c.take(), c.take(), uint64(len(c.blob))
 	if first > size {
@@ -190,7 +191,11 @@ func (p *Parser) readAttachments(b block) {
 	for p.open(c, b); c.nextRecord(); {
 		if p.pos = c.pos; len(c.ops)%2 == 0 {
 			for ; len(c.ops) > 0; c.take() {
-				irread.CheckAttachment(p.s.metadataKinds[c.take()], p.pos)
+				g := *p.F.Global() // a copy, since by now the module cannot change
+				kind := p.s.metadataKinds[c.take()]
+				if irread.Attach(&g, kind, p.pos); g.Associated {
+					irread.Refuse(p.pos, "in bitcode, !"+kind+" on the definition of a function")
+				}
 			}
 			continue
 		}

@@ -257,6 +257,13 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestAssociatedFunction(t *testing.T) {
+	_, err := load(assemble(t, 22, []byte("@v = global i8 0  define void @f() !associated !{ptr @v} { ret void }")), func(*ir.Func) {})
+	if want := "in bitcode, !associated on the definition of a function is not supported"; fmt.Sprint(err) != want {
+		t.Errorf("got the error %v", err)
+	}
+}
+
 func TestNamesOfBlocks(t *testing.T) {
 	source, err := read(readFile(t, "testdata/recent.bc"))
 	if err != nil {

@@ -61,15 +61,16 @@ type Body struct {
 }
 
 // Read reads all of src but the bodies of functions. It calls layout once, with the module's triple, and
-// returns that call's error as it is. Other errors are *ir.Error. The result refers to src, which must not change.
-func Read(src []byte, layout func(triple string) (ir.Layout, error)) (_ *Source, err error) {
+// returns that call's error as it is. Other errors are *ir.Error, and come with a Source that serves only for
+// Owner. The result refers to src, which must not change.
+func Read(src []byte, layout func(triple string) (ir.Layout, error)) (s *Source, err error) {
 	defer irread.Catch(&err)
+	s = &Source{Module: &ir.Module{Types: &ir.Types{}}, src: src}
 	irread.CheckFileSize(src)
-	s := &Source{Module: &ir.Module{Types: &ir.Types{}}, src: src}
 	r := reader{Parser: s.newParser(s.Module.Types)}
 	r.outline(r.findModule())
 	if s.Module.Types.Layout, err = layout(s.Module.Triple); err != nil {
-		return nil, err
+		return s, err
 	}
 	r.readTypes(r.blocks[typeBlock])
 	r.readAttributes(r.blocks[attributeGroupBlock], r.blocks[attributeListBlock])
@@ -131,7 +132,7 @@ func (c *cursor) restore(saved *savedRecord) { c.code, c.pos, c.ops = saved.code
 // open puts a cursor before the first entry of a block.
 func (p *Parser) open(c *cursor, b block) {
 	c.block, c.src, c.bit, c.pos, c.inherited, c.own = b, p.s.src, b.start, int(b.start/8), nil, c.own[:0]
-	if b.id < numBlockIDs {
+	if c.blob = nil; b.id < numBlockIDs {
 		c.inherited = p.s.inherited[b.id]
 	}
 }

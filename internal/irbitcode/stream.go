@@ -71,7 +71,7 @@ type cursor struct {
 
 	// These are filled in by read.
 	ops     []uint64 // those that are not taken yet
-	blob    []byte
+	blob    []byte   // the last in the block so far
 	storage []uint64
 }
 
@@ -153,7 +153,9 @@ func (c *cursor) nextOrAbbreviation() bool {
 		c.overrun()
 	}
 	c.pos, c.inner.end, c.layout = int(c.bit/8), 0, nil
-	switch id := c.fixed(c.idWidth); id {
+	window := c.peek()
+	id := window & (1<<(c.idWidth%64) - 1)
+	switch c.bit += c.idWidth; id {
 	case endOfBlock:
 		if c.alignToWord(); c.bit != c.end {
 			damaged(c.pos, "a block ends at another place than its length says")
@@ -164,7 +166,13 @@ func (c *cursor) nextOrAbbreviation() bool {
 	case newAbbreviation:
 		c.code, c.layout = definition, c.abbreviation()
 	case plainRecord:
-		c.code = c.variable(6)
+		if window >>= c.idWidth % 64; window&0x20 == 0 {
+			c.code, c.bit = window&31, c.bit+6
+		} else if window&0x800 == 0 {
+			c.code, c.bit = window&31|window>>6&31<<5, c.bit+12
+		} else {
+			c.code = c.variable(6)
+		}
 	default:
 		var layout abbreviation
 		switch i := id - firstAbbreviation; {
@@ -175,7 +183,10 @@ func (c *cursor) nextOrAbbreviation() bool {
 		default:
 			damaged(c.pos, "abbreviation %d is not defined", id)
 		}
-		if c.code, c.layout = c.scalar(layout[0]), layout[1:]; c.code == definition {
+		if c.code, c.layout = layout[0].number, layout[1:]; layout[0].encoding != literal {
+			c.code = c.scalar(layout[0])
+		}
+		if c.code == definition {
 			damaged(c.pos, "a record has no code")
 		}
 	}
@@ -241,54 +252,96 @@ func (c *cursor) scalar(f field) uint64 {
 
 // length reads how many things follow, each of at least that many bits.
 func (c *cursor) length(width uint64) int {
-	n := c.variable(6)
-	if c.need(n, width); n >= 1<<31 {
+	n := c.peek() & 63
+	if n < 32 {
+		c.bit += 6
+	} else {
+		n = c.variable(6)
+	}
+	if n >= 1<<31 || c.bit+n*width > c.end {
 		c.overrun()
 	}
 	return int(n)
 }
 
-// read reads the operands of the record at hand.
+// read reads the operands of the record at hand. Its loops keep the place in a local
+// variable, and serve numbers of one or two chunks themselves, but near the end of the file.
 func (c *cursor) read() {
-	ops := c.storage[:0]
-	if c.blob = nil; c.layout == nil {
-		ops = flat.Resized(ops, c.length(6))
-		for i := range ops {
-			switch window := c.peek(); {
-			case window&0x20 == 0:
-				ops[i], c.bit = window&31, c.bit+6
-			case window&0x800 == 0:
-				ops[i], c.bit = window&31|window>>1&(31<<5), c.bit+12
-			default:
-				ops[i] = c.variable(6)
+	if c.layout == nil {
+		n := c.length(6)
+		c.ops = c.readArray(flat.Emptied(c.storage, n), n, field{variableWidth, 6})
+	} else {
+		c.ops = c.readFields(flat.Emptied(c.storage, maxFields))
+	}
+	if cap(c.ops) > cap(c.storage) {
+		c.storage = c.ops
+	}
+	if c.bit > c.end {
+		c.overrun()
+	}
+}
+
+func (c *cursor) readFields(ops []uint64) []uint64 {
+	src, bit := c.src, c.bit
+	for i, f := range c.layout {
+		if at := bit / 8; at+8 <= uint64(len(src)) && f.encoding-fixedWidth <= variableWidth-fixedWidth {
+			top := uint64(1) << ((f.number - 1) % 64)
+			if n := binary.LittleEndian.Uint64(src[at:]) >> (bit % 8) & (2*top - 1); n < top || f.encoding == fixedWidth {
+				ops, bit = append(ops, n), bit+f.number
+				continue
 			}
 		}
-	}
-fields:
-	for i, f := range c.layout {
-		switch f.encoding {
+		switch c.bit = bit; f.encoding {
 		case array:
 			element := c.layout[i+1]
 			n := c.length(element.number)
-			ops = flat.Reserve(ops, n)
-			for range n {
-				ops = append(ops, c.scalar(element))
-			}
-			break fields
+			return c.readArray(flat.Reserve(ops, n), n, element)
 		case blob:
-			n := c.length(8)
-			c.alignToWord()
-			c.need(uint64(n), 8)
-			c.blob = c.src[c.bit/8:][:n]
-			c.bit += 8 * uint64(n)
-			c.alignToWord()
+			c.readBlob()
 		default:
 			ops = append(ops, c.scalar(f))
 		}
+		bit = c.bit
 	}
-	if c.storage, c.ops = ops, ops; c.bit > c.end {
-		c.overrun()
+	c.bit = bit
+	return ops
+}
+
+// readArray appends n elements to ops, which has room for them.
+func (c *cursor) readArray(ops []uint64, n int, element field) []uint64 {
+	src, bit, width := c.src, c.bit, element.number%64
+	all, more := uint64(1)<<width-1, uint64(0)
+	if element.encoding == variableWidth {
+		more = all>>1 + 1
 	}
+	elements, isQuick := ops[len(ops):][:n], element.encoding == fixedWidth || more != 0 && width <= 16
+	for i := range elements {
+		if at := bit / 8; isQuick && at+8 <= uint64(len(src)) {
+			window := binary.LittleEndian.Uint64(src[at:]) >> (bit % 8)
+			if window&more == 0 {
+				elements[i], bit = window&all, bit+width
+				continue
+			}
+			if second := window >> width; second&more == 0 {
+				elements[i], bit = window&(more-1)|second&all*more, bit+2*width
+				continue
+			}
+		}
+		c.bit = bit
+		elements[i] = c.scalar(element)
+		bit = c.bit
+	}
+	c.bit = bit
+	return ops[:len(ops)+n]
+}
+
+func (c *cursor) readBlob() {
+	n := c.length(8)
+	c.alignToWord()
+	c.need(uint64(n), 8)
+	c.blob = c.src[c.bit/8:][:n]
+	c.bit += 8 * uint64(n)
+	c.alignToWord()
 }
 
 // skip moves past the operands of the record at hand. Debug information is mostly

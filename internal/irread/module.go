@@ -30,18 +30,14 @@ func AddComdat(m *ir.Module, name, selection string, pos int) (valid bool) {
 	return true
 }
 
-// CheckAttachment checks the kind of metadata that is attached to a global.
-func CheckAttachment(kind string, pos int) {
+// Attach notes that g has metadata of that kind.
+func Attach(g *ir.Global, kind string, pos int) {
 	switch kind {
+	case "associated":
+		g.Associated = true
 	case "absolute_symbol", "exclude", "kcfi_type", "pcsections":
 		Refuse(pos, "!"+kind)
 	}
-}
-
-// Attach notes that g has metadata of that kind.
-func Attach(g *ir.Global, kind string, pos int) {
-	CheckAttachment(kind, pos)
-	g.Associated = g.Associated || kind == "associated"
 }
 
 // SetModuleFlag applies a flag that bears on code. It asks for the value in the form that the flag has.
