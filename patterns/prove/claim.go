@@ -187,7 +187,9 @@ func (c *claim) build(s *scope, id table.TermID, asNode bool) value {
 	case table.Variable:
 		return c.as(typ, s.values[t.Slot])
 	case table.Constant:
-		return c.splat(typ, c.evaluate(s, first))
+		v := c.splat(typ, c.evaluate(s, first))
+		v.isConst = slices.ContainsFunc(c.parts, func(k value) bool { return k.isConst && k.typ == typ && k.bits == v.bits && isOpen(typ) })
+		return v
 	case table.Lanes:
 		return c.vectorOf(typ, func(i int) value {
 			s.numbers[table.ScratchSlot] = word(i)

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"errors"
 	"math/big"
 	"math/rand/v2"
 	"slices"
@@ -39,6 +40,8 @@ func (a *attempt) ask(c *claim, q question) (result answer, values *big.Int) {
 	}
 	if result, values, a.err = a.z3.check(text, steps); a.err == nil {
 		a.err = a.cache.put(key, reply{result, steps})
+	} else if errors.Is(a.err, errTooSlow) {
+		a.err = nil // a less busy machine may do better, so that is not kept
 	}
 	return result, values
 }
@@ -112,7 +115,9 @@ func (a *attempt) settleProducts(c *claim, goal term) answer {
 		return result
 	}
 	for _, relatesRemainders := range []bool{false, true} {
-		if a.gamble(c, c.withoutProducts(c.byPlaces(goal), relatesRemainders)) == unsat {
+		// One query at an open type is worth many steps, since it spares those at each width.
+		q := question{exists: c.withoutProducts(c.byPlaces(goal), relatesRemainders), isGamble: relatesRemainders || !c.types.isOpen()}
+		if result, _ := a.ask(c, q); result == unsat {
 			return unsat
 		}
 	}

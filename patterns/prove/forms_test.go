@@ -184,7 +184,7 @@ func TestFunctionsAgree(t *testing.T) {
 	a, rng := startAttempt(t), rand.New(rand.NewPCG(1, 1))
 	number := func() int64 { return int64(dagtest.Sample(rng, dag.I64).Uint64()) }
 	for f := table.Equal; f < table.NumFuncs; f++ {
-		if f == table.UDivShift || f == table.SDivShift || f == table.Magic {
+		if f >= table.UDivShift && f <= table.Inverse {
 			continue
 		}
 		e := newExperiment(rng)

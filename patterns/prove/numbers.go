@@ -124,12 +124,6 @@ func (c *claim) call(f table.Func, x, y term) term {
 		return c.sub(word(63), c.apply(opClz, x))
 	case table.Invert, table.Swap, table.IsSigned, table.IsEquality, table.ToUnsigned, table.FloatSwap:
 		return c.tabulated(f, x)
-	case table.Inverse:
-		result := x
-		for range 5 {
-			result = c.apply("bvmul", result, c.sub(word(2), c.apply("bvmul", x, result)))
-		}
-		return result
 	case table.ArmImmPart:
 		return c.resize(signed, c.armImmPart(c.field(x, 0, 32)), 64)
 	case table.ThumbImmPart:

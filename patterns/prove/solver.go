@@ -2,6 +2,7 @@ package prove
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"math/big"
@@ -29,9 +30,11 @@ type solver struct {
 // Z3 counts its steps, so that an answer does not depend on how busy the machine is. It does not
 // heed the limit in every phase, and is killed if it takes far longer than its steps should.
 const (
-	patience        = 20 * time.Second
-	patiencePerStep = 5 * time.Microsecond
+	patience        = time.Minute
+	patiencePerStep = 20 * time.Microsecond
 )
+
+var errTooSlow = errors.New("z3 was killed")
 
 const endMark = "end of answer"
 
@@ -85,7 +88,7 @@ func (s *solver) check(q query, steps int) (answer, *big.Int, error) {
 	result, model, err := s.decide(q, steps)
 	if !watchdog.Stop() {
 		s.stop()
-		return unknown, nil, nil
+		return unknown, nil, errTooSlow
 	}
 	return result, model, err
 }
