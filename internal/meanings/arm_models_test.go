@@ -22,7 +22,7 @@ var armExcuses = map[reason]string{
 }
 
 var armModels = slices.Concat(neonModels, []model{
-	modelOf(`DMB|DMBANY|DSB|ISB|NOP|YIELD|WFE|SEV|CLREX|PLD\w*|PLI`, changesNothing),
+	modelOf(`DMB|DMBANY|DSB|ISB|NOP|YIELD|WFE|SEV|CLREX`, changesNothing),
 	modelOf(`TPIDRURO`, func(c call) { c.set(0, threadPointer) }),
 	modelOf(`TPIDRURW`, func(c call) { c.set(0, threadPointer+40) }),
 	modelOf(`GETFPSCR`, func(c call) { c.set(0, int64(c.before.Control)) }).withControl(),

@@ -22,8 +22,9 @@ const (
 
 	movesStack     reason = "moves the stack pointer, which the runner needs"
 	threadLocal    reason = "needs a thread-local variable"
-	x87Stack       reason = "works on the x87's stack, which a state does not have"
+	x87Stack       reason = "works on the x87's registers, which a state does not have"
 	scattered      reason = "reaches more memory than a state has"
+	readsClock     reason = "reads a clock"
 	nothingToCheck reason = "has neither a meaning nor a model"
 )
 

@@ -6,11 +6,11 @@ import (
 	"github.com/llc-go/llc-go/dag"
 )
 
-var riscvExcuses = map[reason]string{movesStack: `PROBE`, threadLocal: `(LOCALEXEC|INITIALEXEC|TLSINDEX)\d+`}
+var riscvExcuses = map[reason]string{readsClock: `RD(CYCLE|TIME)\d+`, movesStack: `PROBE`, threadLocal: `(LOCALEXEC|INITIALEXEC|TLSINDEX)\d+`}
 
 // The rounding mode is in bits 5 to 7 of fcsr, and the invalid exception in bit 4.
 var riscvModels = []model{
-	modelOf(`FENCE\w*|PAUSE`, changesNothing),
+	modelOf(`FENCE\w*`, changesNothing),
 	modelOf(`TP\d+`, func(c call) { c.set(0, threadPointer) }),
 	modelOf(`FSIGNAL\d+`, signals(1<<4)),
 	modelOf(`GETFRM`, func(c call) { c.set(0, int64(c.before.Control>>5)) }).withControl(),

@@ -14,7 +14,8 @@ var x86Excuses = map[reason]string{
 	privileged:  `MONITOR|MWAIT`,
 	movesStack:  `PUSH|POP|PROBE`,
 	threadLocal: `TPOFF|DTPOFF|GOTTPOFF`,
-	x87Stack:    `X87\w+`,
+	x87Stack:    `\w*X87\w+`,
+	readsClock:  `RDTSC`,
 	scattered:   `PGATHER\w+`,
 }
 

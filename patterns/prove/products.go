@@ -84,7 +84,8 @@ func (f *formula) bySigns(op string, x, y term, apply func(op string, x, y term)
 
 // relation says that products agree in as many low bits as their factors do, and that quotients of equal numbers are equal.
 func (a *abstraction) relation(p, q product) term {
-	if p.op == "bvmul" {
+	switch p.op {
+	case "bvmul":
 		width := min(p.x.size(), q.x.size())
 		difference := func(x, y term) term { return a.bitXor(a.field(x, 0, width), a.field(y, 0, width)) }
 		agreesLike := func(x, y term) term {
@@ -96,7 +97,7 @@ func (a *abstraction) relation(p, q product) term {
 			return law
 		}
 		return a.and(agreesLike(q.x, q.y), agreesLike(q.y, q.x))
-	} else if p.op == "bvsdiv" || p.op == "bvsrem" {
+	case "bvsdiv", "bvsrem":
 		return yes
 	}
 	width := max(p.x.size(), q.x.size())
