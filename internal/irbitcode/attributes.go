@@ -159,7 +159,7 @@ func (r *reader) stringAttribute(g *attributeGroup, form uint64) {
 func (r *reader) terminatedString() []byte {
 	n := slices.Index(r.ops, 0)
 	if n < 0 {
-		r.tooShort()
+		panic(r.tooShort())
 	}
 	return appendBytes(make([]byte, 0, n), r.takeMany(uint64(n + 1))[:n])
 }

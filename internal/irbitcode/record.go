@@ -1,17 +1,21 @@
 package irbitcode
 
+import "github.com/llc-go/llc-go/internal/ir"
+
 // take returns the next operand of the record at hand.
 func (c *cursor) take() uint64 {
 	if len(c.ops) == 0 {
-		c.tooShort()
+		panic(c.tooShort())
 	}
 	n := c.ops[0]
 	c.ops = c.ops[1:]
 	return n
 }
 
-//go:noinline
-func (c *cursor) tooShort() { damaged(c.pos, "a record has too few operands") }
+// tooShort calls nothing, so that take is inlined.
+func (c *cursor) tooShort() *ir.Error {
+	return &ir.Error{Pos: ir.Pos(c.pos), Message: damage + "a record has too few operands"}
+}
 
 // optional returns the next operand, or 0 if the record ends before it.
 func (c *cursor) optional() uint64 {
@@ -24,7 +28,7 @@ func (c *cursor) optional() uint64 {
 // takeMany returns the next n operands.
 func (c *cursor) takeMany(n uint64) []uint64 {
 	if n > uint64(len(c.ops)) {
-		c.tooShort()
+		panic(c.tooShort())
 	}
 	taken := c.ops[:n]
 	c.ops = c.ops[n:]

@@ -75,9 +75,11 @@ type cursor struct {
 	storage []uint64
 }
 
+const damage = "the bitcode is damaged: "
+
 // damaged reports what no writer of bitcode would have written.
 func damaged(pos int, format string, args ...any) {
-	irread.FailAt(pos, "the bitcode is damaged: "+format, args...)
+	irread.FailAt(pos, damage+format, args...)
 }
 
 // peek returns at least 57 bits. Past the end of the file they are zeros, so the end of a
