@@ -116,7 +116,7 @@ var processors = []processor{
 
 // storesOwnBase reports whether an instance is an indexed store of its own base.
 func storesOwnBase(in *instance) bool {
-	return in.Props&mir.MayStore != 0 && in.NumOutputs == 1 && in.ops[0].Reg == in.ops[1].Reg
+	return in.Props&(mir.MayStore|mir.IsCall) == mir.MayStore && in.NumOutputs == 1 && in.ops[0].Reg == in.ops[1].Reg
 }
 
 func (p *processor) isHost() bool { return p.host == runtime.GOARCH && runtime.GOOS == "linux" }
