@@ -27,6 +27,7 @@ type cover struct {
 
 	rule, record patterns.Matcher
 	operands     []mir.Operand // of a call
+	verdicts     [256]verdict
 	literals     map[mir.Literal]int
 }
 

@@ -173,9 +173,24 @@ func (s *Selector) argument(d *draft, i int, id table.TermID) (ok bool) {
 	return s.operand(d, kind, d.nodes[i], &d.ops[i])
 }
 
+// verdict is whether a constant passed the guard of a kind, under the settings at hand.
+type verdict struct {
+	value int32
+	guard table.TermID // negated if it failed
+}
+
 func (s *Selector) immediate(k *table.Kind, value int64, op *mir.Operand) bool {
 	*op, s.record.Values[0] = mir.ImmOf(value), value
-	return s.record.Holds(k.Guard)
+	if k.Guard == 0 || value != int64(int32(value)) {
+		return s.record.Holds(k.Guard)
+	}
+	v := &s.verdicts[uint8(value^value>>8+int64(k.Guard)*37)]
+	if v.value != int32(value) || max(v.guard, -v.guard) != k.Guard {
+		if *v = (verdict{int32(value), k.Guard}); !s.record.Holds(k.Guard) {
+			v.guard = -k.Guard
+		}
+	}
+	return v.guard > 0
 }
 
 // operand reports whether v fits a kind of operand, and if so makes op of it.

@@ -51,6 +51,9 @@ type Selector struct {
 func (s *Selector) Function(f *ir.Func, out *mir.Func, t *Target, o build.Options) {
 	out.Reset(&t.Machine)
 	out.OptSize = f.Global().Sig.Attrs&(ir.OptSize|ir.MinSize) != 0
+	if t != s.target || out.OptSize != s.setting.OptSize {
+		clear(s.verdicts[:])
+	}
 	s.target, s.source, s.f, s.optimize = t, f, out, o.Optimize
 	s.setting = table.Setting{Features: t.Features, Natives: t.natives, OptSize: out.OptSize, Lower: t.Vectors.Lower}
 	s.applier.Graph, s.applier.Setting = &s.g, &s.setting

@@ -8,6 +8,7 @@ package emit
 
 import (
 	"github.com/llc-go/llc-go/internal/cond"
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/obj"
@@ -103,6 +104,11 @@ type Emitter struct {
 	current *item // in the last pass
 	memo    *memo
 	unwinder
+	kept struct {
+		code   flat.Store[byte]
+		relocs flat.Store[obj.Reloc]
+		marks  flat.Store[obj.Mark]
+	}
 }
 
 // Function returns the code of f, which is the function at that index in the module's output.

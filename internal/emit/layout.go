@@ -25,6 +25,8 @@ type item struct {
 	kind         itemKind
 	align        uint8
 	form         uint8 // of a branch; it only advances
+	tried        bool  // that form has been found to reach the distance
+	distance     int64
 	pos, textPos int32
 	relocs       int32 // how many of the first pass's come before it
 	size         int32
@@ -129,6 +131,11 @@ func (e *Emitter) relax() {
 }
 
 func (e *Emitter) grow(it *item, stretch int64) bool {
+	distance := (e.addressOf(it.label) - it.address()) * stretch
+	if it.tried && distance == it.distance {
+		return false
+	}
+	it.tried, it.distance = true, distance
 	forms, was := e.loadBranch(it, stretch), it.form
 	for int(it.form) < len(forms)-1 && !e.env.Holds(forms[it.form].Guard) {
 		it.form++
@@ -226,7 +233,7 @@ func (e *Emitter) export(code *obj.Code) {
 	if e.usesLiterals = false; e.withText {
 		code.Text = slices.Clone(e.Text)
 	} else {
-		code.Bytes, code.Relocs, code.Marks = slices.Clone(e.Code), slices.Clone(e.relocs), slices.Clone(e.marks)
+		code.Bytes, code.Relocs, code.Marks = e.kept.code.Clone(e.Code), e.kept.relocs.Clone(e.relocs), e.kept.marks.Clone(e.marks)
 	}
 	e.writeTables(code)
 }

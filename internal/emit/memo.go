@@ -15,7 +15,7 @@ type memo [1 << memoBits]struct {
 }
 
 const (
-	memoBits    = 10
+	memoBits    = 11
 	maxMemoSize = 7
 )
 

@@ -26,3 +26,19 @@ func Zeroed[T any](s []T, n int) []T {
 	clear(s[:n])
 	return s[:n]
 }
+
+// Store makes lasting copies of slices, many to an allocation. The zero value is ready.
+type Store[T any] struct{ room []T }
+
+// Clone returns a copy of s, or nil if s is empty.
+func (st *Store[T]) Clone(s []T) []T {
+	const mostShared = 1 << 14
+	if len(s) == 0 {
+		return nil
+	}
+	if cap(st.room)-len(st.room) < len(s) {
+		st.room = make([]T, 0, max(len(s), min(4*cap(st.room), mostShared)))
+	}
+	st.room = append(st.room, s...)
+	return st.room[len(st.room)-len(s) : len(st.room) : len(st.room)]
+}

@@ -20,3 +20,16 @@ func TestStorageIsKeptUntilItIsTooSmall(t *testing.T) {
 		t.Errorf("Zeroed gave %v", got)
 	}
 }
+
+func TestClonesStayApart(t *testing.T) {
+	var store Store[int]
+	var clones [][]int
+	for i := range 20 {
+		clones = append(clones, store.Clone([]int{i, -i}))
+	}
+	for i, clone := range clones {
+		if grown := append(clone, 99); !slices.Equal(grown, []int{i, -i, 99}) {
+			t.Errorf("clone %d became %v", i, grown)
+		}
+	}
+}

@@ -57,6 +57,20 @@ func (l *lexer) commonType() (t ir.Type) {
 	return t
 }
 
+// plainArgument reads a type and noundef, if a local name or a number follows. Otherwise it returns ir.Void.
+func (l *lexer) plainArgument() ir.Type {
+	const phrase = " noundef "
+	end := l.end + len(phrase)
+	if l.tok != tType || end >= len(l.src) || string(l.src[l.end:end]) != phrase || l.src[end] != '%' && !isDigit(l.src[end]) {
+		return ir.Void
+	}
+	t := ir.Type(l.num)
+	if t != ir.Void {
+		l.seek(end)
+	}
+	return t
+}
+
 // skipAliasTag passes ", !tbaa !N" at the end of a line.
 func (p *Parser) skipAliasTag() {
 	if text := p.ahead(); string(text[:9]) == ", !tbaa !" && isDigit(text[9]) {

@@ -35,6 +35,9 @@ func Renumber(f *mir.Func, saved mir.Units) {
 	for i, r := range byUse {
 		renamed[r] = byNumber[i]
 	}
+	if slices.Equal(byUse, byNumber) {
+		return
+	}
 	forEachOperand(f, func(op *mir.Operand) { op.Reg, op.Index = renamed[op.Reg], renamed[op.Index] })
 }
 

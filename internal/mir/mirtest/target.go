@@ -90,7 +90,7 @@ var descs = [numOpcodes]mir.Desc{
 	Bits:     {Name: "bits", Props: predicable},
 	AddS:     {Name: "adds", Props: mir.Commutes | predicable, MemOperand: 2, MemSize: 4},
 	AddD:     {Name: "addd", Props: mir.Commutes | predicable},
-	Join:     {Name: "join", Props: predicable},
+	Join:     {Name: "pair", Props: predicable},
 	Branch:   {Name: "branch", Props: mir.Terminator | mir.ReadsFlags},
 	Switch:   {Name: "switch", Props: mir.Terminator},
 	Ret:      {Name: "ret", Props: mir.Terminator | mir.IsReturn | mir.SideEffects},
