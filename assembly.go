@@ -1,8 +1,6 @@
 package llc
 
 import (
-	"fmt"
-
 	"github.com/llc-go/llc-go/internal/emit"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/obj"
@@ -17,15 +15,7 @@ func (w *worker) assembleModule(m *ir.Module) (code []obj.Code, err error) {
 	if err != nil {
 		return nil, &ir.Error{Pos: m.Asm[0].Pos, Message: err.Error()}
 	}
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case *ir.Error:
-			err = r
-		default:
-			err = &ir.Error{Pos: m.Asm[0].Pos, Message: fmt.Sprintf("internal error in module assembly: %v", r)}
-		}
-	}()
+	w.enter("module assembly")
 	assembled, shared := w.assembler.Module(t.Assembler(), m.Asm, w.FileType == Assembly)
 	w.sharedAssembly = shared
 	return []obj.Code{*assembled}, nil

@@ -33,7 +33,7 @@ var layers = []string{
 }
 
 // slowLibraries are those that are built on maps, with the packages that may import them.
-var slowLibraries = map[string][]string{"github.com/dominikbraun/graph": {"internal/dagdump", "patterns"}}
+var slowLibraries = map[string][]string{"github.com/dominikbraun/graph": {"internal/dagdump", "patterns", "."}}
 
 func layerOf(dir string) int {
 	return slices.IndexFunc(layers, func(layer string) bool {

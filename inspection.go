@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/llc-go/llc-go/internal/dagdump"
 	"github.com/llc-go/llc-go/internal/inspect"
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/table"
@@ -100,16 +101,13 @@ func (in *inspection) end(c *compilation) error {
 	return nil
 }
 
-// dumpFailure is the panic that carries an error from a dump out of selection.
-type dumpFailure struct{ error }
-
 // startInspecting has the selector report to the record. The time that takes counts for no pass.
 func (w *worker) startInspecting() {
 	w.selector.Watch(func(t *table.Table, rule int32) { w.record.RuleFired(t, rule) })
 	w.selector.Observe = func(stage isel.Stage, block mir.BlockID) {
 		w.observe(stage, block)
 		if err := w.record.Observe(stage, block); err != nil {
-			panic(dumpFailure{err})
+			panic(abandon{err})
 		}
 		w.restartClock()
 	}
@@ -120,7 +118,14 @@ func (w *worker) beginRecord(t *isel.Target, body int) {
 	r := inspect.Request{Comments: w.Explain != "" && w.FileType == Assembly, Rejected: w.Explain == "rejected"}
 	if d := &w.Dump; d.Func == "" || d.Func == name {
 		r.Stages, r.Format, r.Block, r.Layout = d.Stages, d.Format, d.Block, d.Layout
-		r.Write = func(name string, data []byte) { in.tell(body, func() error { return d.Write(name, data) }) }
+		if d.Graph != nil {
+			r.Visit = func(stage, block string, p *dagdump.Picture) {
+				in.tell(body, func() error { return d.tellGraph(name, block, stage, p) })
+			}
+		}
+		if d.Write != nil {
+			r.Write = func(name string, data []byte) { in.tell(body, func() error { return d.Write(name, data) }) }
+		}
 	}
 	if v := &w.Verbose; len(v.Focus) == 0 || slices.Contains(v.Focus, name) {
 		r.Categories = in.categories

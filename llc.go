@@ -20,13 +20,15 @@ import (
 	"github.com/llc-go/llc-go/isel"
 )
 
-// Compile compiles a module, given as text or as bitcode. A fault in it is reported as an *Error.
+// Compile compiles a module, given as text or as bitcode. A fault in it is reported as an *Error,
+// a fault in the compiler as an *InternalError, and cancellation as ctx.Err().
+// Calls may run at once, and keep neither src nor o.
 func Compile(ctx context.Context, src []byte, o Options) ([]byte, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	c := &compilation{Options: o}
-	out, err := c.run(ctx, src)
+	c := &compilation{Options: o, ctx: ctx}
+	out, err := c.run(src)
 	if names, ok := errors.AsType[isel.Listing](err); ok {
 		return []byte(names), nil
 	}
@@ -39,6 +41,7 @@ func Compile(ctx context.Context, src []byte, o Options) ([]byte, error) {
 // compilation is what the workers on one module share.
 type compilation struct {
 	Options
+	ctx    context.Context
 	family *isel.Family
 	source *source
 	names  *obj.Names
@@ -49,11 +52,13 @@ type compilation struct {
 	inspection *inspection // nil unless an option asks to see the work
 }
 
-func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err error) {
+func (c *compilation) run(src []byte) (out []byte, err error) {
 	if c.inspection, err = newInspection(&c.Options); err != nil {
 		return nil, err
 	}
 	w := c.newWorker()
+	defer w.catch(&err)
+	w.enter("reading")
 	c.source, err = readSource(src, c.inspection != nil, func(triple string) (ir.Layout, error) {
 		if c.family, err = c.familyWithPatterns(triple); err != nil {
 			return ir.Layout{}, err
@@ -81,13 +86,15 @@ func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err erro
 		return nil, err
 	}
 	w.finished(reading)
-	workers, err := c.compileBodies(ctx, w)
+	workers, err := c.compileBodies(w)
 	if err != nil {
 		return nil, err
 	}
 	if err := c.addRoutines(workers); err != nil {
 		return nil, err
 	}
+	w.function = nil
+	w.enter("writing")
 	if err := c.inspection.end(c); err != nil {
 		return nil, err
 	}
@@ -108,7 +115,7 @@ func (c *compilation) run(ctx context.Context, src []byte) (out []byte, err erro
 // compileBodies fills c.code, and returns the workers that did. The largest bodies go first: no
 // worker is then left with one at the end, and each sizes its storage once. A failure cancels only
 // the bodies after it, so the earliest error is always found.
-func (c *compilation) compileBodies(ctx context.Context, first *worker) ([]*worker, error) {
+func (c *compilation) compileBodies(first *worker) ([]*worker, error) {
 	bodies := c.source.Bodies
 	places, n := make([]int, len(bodies)), 0
 	for i, body := range bodies {
@@ -134,9 +141,9 @@ func (c *compilation) compileBodies(ctx context.Context, first *worker) ([]*work
 	faults := make([]error, len(bodies))
 	work := func(w *worker) {
 		parser := c.source.NewParser()
-		for turn := next.Add(1) - 1; turn < int64(len(bodies)) && ctx.Err() == nil; turn = next.Add(1) - 1 {
+		for turn := next.Add(1) - 1; turn < int64(len(bodies)) && c.ctx.Err() == nil; turn = next.Add(1) - 1 {
 			if i := order[turn]; int64(i) < failed.Load() {
-				if faults[i] = c.inspection.endBody(i, w.compile(parser, i, places[i])); faults[i] != nil {
+				if faults[i] = w.compileBody(parser, i, places[i]); faults[i] != nil {
 					failed.Store(int64(i))
 				}
 			}
@@ -147,7 +154,17 @@ func (c *compilation) compileBodies(ctx context.Context, first *worker) ([]*work
 	}
 	work(first)
 	group.Wait()
-	return workers, cmp.Or(ctx.Err(), cmp.Or(faults...))
+	return workers, cmp.Or(c.ctx.Err(), cmp.Or(faults...))
+}
+
+// compileBody also guards the caller's functions that the end of a body may run, as they may be on a goroutine of ours.
+func (w *worker) compileBody(parser parser, body, place int) (err error) {
+	defer w.catch(&err)
+	err = w.compile(parser, body, place)
+	if fault, ok := errors.AsType[*InternalError](err); ok {
+		fault.Function = w.source.Module.Globals[w.source.Bodies[body].Global].Name
+	}
+	return w.inspection.endBody(body, err)
 }
 
 // addRoutines compiles the support routines that the module's functions call.

@@ -32,6 +32,9 @@ type Options struct {
 	DataSections     bool // likewise each variable
 	FramePointer     FramePointer
 
+	// DWARFVersion is 2 to 5, or 0 to leave it to the module. No debug information is written, so it changes nothing.
+	DWARFVersion int
+
 	// Patterns adds instructions and rules to the target's own.
 	Patterns []RuleFile
 
@@ -99,6 +102,9 @@ type Dump struct {
 	// An error from it ends the compilation.
 	Write func(name string, data []byte) error
 
+	// Graph receives each DAG as Write receives its picture. Either may be nil.
+	Graph func(DAG) error
+
 	// Layout serves "svg" and "html". It returns what "dot -Tsvg" prints, given
 	// one graph or several. Workers may call it at once.
 	Layout func(dot []byte) ([]byte, error)
@@ -139,6 +145,8 @@ func (o *Options) check() error {
 		return fmt.Errorf("unknown FileType %d", o.FileType)
 	case o.FramePointer > FramePointerAll:
 		return fmt.Errorf("unknown FramePointer %d", o.FramePointer)
+	case o.DWARFVersion != 0 && (o.DWARFVersion < 2 || o.DWARFVersion > 5):
+		return fmt.Errorf("unknown DWARF version %d: want 2 to 5", o.DWARFVersion)
 	case o.Workers < 0:
 		return fmt.Errorf("the number of workers, %d, is negative", o.Workers)
 	case !slices.Contains([]string{"", "default", "soft", "hard"}, o.FloatABI):
@@ -163,8 +171,8 @@ func (d *Dump) check() error {
 	if len(d.Stages) > 0 && (d.Format == "svg" || d.Format == "html") && d.Layout == nil {
 		return fmt.Errorf("a Dump in the format %s needs a Layout function", d.Format)
 	}
-	if len(d.Stages) > 0 && d.Write == nil {
-		return errors.New("a Dump with Stages needs a Write function")
+	if len(d.Stages) > 0 && d.Write == nil && (d.Graph == nil || d.Format != "") {
+		return errors.New("a Dump with Stages needs a Write function, or a Graph function and no Format")
 	}
 	return nil
 }

@@ -2,8 +2,6 @@ package llc
 
 import (
 	"fmt"
-	"os"
-	"runtime/debug"
 
 	"github.com/llc-go/llc-go/internal/asm"
 	"github.com/llc-go/llc-go/internal/build"
@@ -33,6 +31,7 @@ type worker struct {
 	emitter   emit.Emitter
 	assembler asm.Assembler
 
+	stage    string // what it is doing, for an internal error
 	function *ir.Func
 	target   *isel.Target
 	machine  mir.Func
@@ -42,6 +41,9 @@ type worker struct {
 func (c *compilation) newWorker() *worker {
 	w := &worker{compilation: c}
 	w.emitter.Assemble = w.assemble
+	if c.ctx.Done() != nil {
+		w.selector.Poll = w.poll
+	}
 	if c.Report != nil {
 		w.start()
 		w.selector.Observe = w.observe
@@ -59,11 +61,13 @@ func (c *compilation) newWorker() *worker {
 func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
 	m, optimize := &w.machine, w.Level > O0 && f.Global().Sig.Attrs&ir.OptNone == 0
 
+	w.enter("instruction selection")
 	w.selector.Function(f, m, t, build.Options{Flow: w.verifier.Flow(), Optimize: optimize, FramePointer: ir.FramePointer(w.FramePointer)})
 	w.countSelected(m)
 	w.after(building)
 	w.reached(inspect.Selected)
 
+	w.enter("machine optimisation")
 	w.optimizer.SSA(m, optimize)
 	if optimize && t.Merge != nil {
 		t.Merge(m)
@@ -71,19 +75,23 @@ func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
 	w.after(optimizing)
 	w.reached(inspect.Optimized)
 
+	w.enter("register allocation")
 	used := w.allocator.Run(m, optimize)
 	w.after(allocating)
 	w.allocator.NameParts()
 	w.reached(inspect.Allocated)
 
 	if optimize {
+		w.enter("move clean-up")
 		w.optimizer.CleanMoves(m)
 		w.after(cleaning)
 	}
+	w.enter("frame layout")
 	w.frames.Run(m, t.Frame, used, optimize)
 	w.after(framing)
 	w.reached(inspect.Framed)
 
+	w.enter("block placement")
 	w.optimizer.Late(m, optimize)
 	w.after(placing)
 	if t.Finish != nil {
@@ -91,6 +99,7 @@ func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
 	}
 	w.reached(inspect.Placed)
 
+	w.enter("encoding")
 	var names *obj.Names
 	if w.FileType == Assembly {
 		names = w.names
@@ -101,12 +110,17 @@ func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
 
 // compile compiles a body to its place in w.code.
 func (w *worker) compile(parser parser, body, place int) (err error) {
+	defer w.catch(&err)
+	w.function = nil
+	w.enter("parsing")
 	w.restartClock()
 	f, err := parser.Parse(body)
 	if err != nil {
 		return err
 	}
 	w.finished(parsing)
+	w.function = f
+	w.enter("verification")
 	if err := w.verifier.Check(f); err != nil {
 		return err
 	}
@@ -119,12 +133,12 @@ func (w *worker) compile(parser parser, body, place int) (err error) {
 	if err != nil {
 		return &ir.Error{Pos: global.Pos, Message: err.Error()}
 	}
-	w.function, w.target = f, t
+	w.target = t
 	if w.inspection != nil {
 		w.beginRecord(t, body)
 		defer w.endRecord(place, &err)
+		defer w.catch(&err) // first, for the record must know of a failure
 	}
-	defer w.catch(&err)
 	w.code[place] = w.pipeline(f, t, place)
 	w.code[place].Global = f.ID
 	return nil
@@ -145,26 +159,4 @@ func (w *worker) after(p pass) {
 		panic(fmt.Sprintf("bad machine code after %s: %v", passNames[p], err))
 	}
 	w.finished(checking)
-}
-
-// catch turns a stage's panic into an error at the function that was being compiled.
-func (w *worker) catch(err *error) {
-	switch r := recover().(type) {
-	case nil:
-	case *ir.Error:
-		*err = r
-	case dumpFailure:
-		*err = r.error
-	case isel.Endless:
-		*err = &ir.Error{Pos: w.function.Insts[r.Src].Pos, Message: r.Error()}
-	case regalloc.OutOfRegisters:
-		*err = &ir.Error{Pos: w.function.Insts[r.Src].Pos, Message: r.Error()}
-	default:
-		if os.Getenv("LLCGO_DEBUG") != "" {
-			debug.PrintStack()
-			fmt.Fprintln(os.Stderr, w.machine.String())
-		}
-		global := w.function.Global()
-		*err = &ir.Error{Pos: global.Pos, Message: fmt.Sprintf("internal error in the function %q: %v", global.Name, r)}
-	}
 }

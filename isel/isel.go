@@ -30,6 +30,9 @@ type Selector struct {
 	// Observe, if it is not nil, is called as each block reaches each stage.
 	Observe func(Stage, mir.BlockID)
 
+	// Poll, if it is not nil, is called for each block and after each stage. It may panic to abandon the function.
+	Poll func()
+
 	Builder build.Builder
 
 	target    *Target
@@ -83,6 +86,9 @@ func (b *blockSelector) RegOf(root dag.SDValue) mir.Reg {
 }
 
 func (b *blockSelector) Select(block mir.BlockID) {
+	if b.Poll != nil {
+		b.Poll()
+	}
 	switch s := (*Selector)(b); {
 	case s.Observe != nil || s.applier.Fired != nil:
 		s.selectBlock(block)
@@ -119,6 +125,9 @@ func (s *Selector) combine() {
 }
 
 func (s *Selector) reached(stage Stage, block mir.BlockID) {
+	if s.Poll != nil {
+		s.Poll()
+	}
 	if s.Observe != nil {
 		s.Observe(stage, block)
 	}

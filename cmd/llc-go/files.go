@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 )
@@ -48,15 +49,25 @@ func writeFile(path string, data []byte) error {
 	return replaceFile(path, info.Mode().Perm(), data)
 }
 
+// createFile writes under another name first, so that a run that is killed leaves no part of path.
 func createFile(path string, data []byte) error {
-	f, err := os.Create(path)
+	dir, _ := filepath.Split(path) // not cleaned: ".." may follow a link
+	if link, err := os.Readlink(path); err == nil {
+		if !filepath.IsAbs(link) {
+			link = dir + link
+		}
+		return createFile(link, data)
+	}
+	// CreateTemp would not leave the mode to the umask.
+	f, err := os.OpenFile(fmt.Sprintf("%s.llc-go-%x", dir, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	if err = writeAndClose(f, data); err != nil {
-		if created, err := filepath.EvalSymlinks(path); err == nil {
-			_ = os.Remove(created)
-		}
+	if err = writeAndClose(f, data); err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(f.Name())
 	}
 	return err
 }

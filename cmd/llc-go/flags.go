@@ -19,6 +19,7 @@ type command struct {
 	options                          llc.Options
 	input, output, dumpDir           string
 	help, version, timePasses, stats bool
+	printTrace                       bool
 
 	flags    *pflag.FlagSet
 	features []string // each -mattr
@@ -28,7 +29,11 @@ type command struct {
 func parseCommand(args []string) (*command, error) {
 	c := &command{input: standardStream}
 	c.defineFlags()
-	if err := c.flags.Parse(c.respell(args)); err != nil {
+	args, err := c.respell(args)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.flags.Parse(args); err != nil {
 		return nil, err
 	}
 	if inputs := c.flags.Args(); len(inputs) > 1 {
@@ -78,6 +83,7 @@ func (c *command) defineFlags() {
 	f.BoolVar(&o.FunctionSections, "function-sections", false, "give each function its own section")
 	f.BoolVar(&o.DataSections, "data-sections", false, "give each variable its own section")
 	f.BoolVar(&o.StackSizeSection, "stack-size-section", false, "record the size of each frame in .stack_sizes")
+	f.IntVar(&o.DWARFVersion, "dwarf-version", 0, "accept the DWARF version `N`; no debug information is written")
 
 	f.IntVar(&o.Workers, "workers", 0, "compile `N` functions at once (default: one for each processor)")
 	f.BoolVar(&o.Verify, "verify-machineinstrs", false, "check the machine code between passes")
@@ -95,12 +101,14 @@ func (c *command) defineFlags() {
 		"live,orig,regalloc,registers,frame,cpool,global_init,mem; all, most or none")
 	f.StringSliceVar(&o.Verbose.Focus, "verbose-focus", nil, "log only the `FUNCTIONS` named")
 	f.StringArrayVar(&c.patterns, "patterns", nil, "load more instructions and rules from `FILE`; may be repeated")
-	f.BoolVar(&c.version, "version", false, "print the version")
+	f.BoolVar(&c.printTrace, "print-trace", false, "at an internal error, print the stack and the machine code")
+	f.BoolVar(&c.version, "version", false, "print the version and the commit")
 	f.BoolVarP(&c.help, "help", "h", false, "print this help")
 }
 
 // respell turns llc's spellings into pflag's, where one dash starts a run of short flags.
-func (c *command) respell(args []string) []string {
+// It drops the flags of llc that have no effect.
+func (c *command) respell(args []string) ([]string, error) {
 	args = slices.Clone(args)
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		word, isFlag := strings.CutPrefix(args[i], "-")
@@ -111,12 +119,22 @@ func (c *command) respell(args []string) []string {
 		if len(word) > 1 && word[0] == 'O' && word[1] != '=' {
 			word = "O=" + word[1:]
 		}
+		if name, _, _ := strings.Cut(word, "="); c.flags.Lookup(name) == nil {
+			n, err := skipForeign(word, args[i+1:])
+			if err != nil {
+				return nil, err
+			} else if n > 0 {
+				args = slices.Delete(args, i, i+n)
+				i--
+				continue
+			}
+		}
 		args[i] = "--" + word
 		if flag := c.flags.Lookup(word); flag != nil && flag.NoOptDefVal == "" {
 			i++ // its value, which may start with a dash
 		}
 	}
-	return args
+	return args, nil
 }
 
 func (c *command) usage() string {

@@ -3,7 +3,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -29,7 +31,8 @@ func run(args []string) error {
 	case c.help:
 		return writeOutput(standardStream, []byte(c.usage()))
 	case c.version:
-		return writeOutput(standardStream, []byte(version()))
+		info, _ := debug.ReadBuildInfo()
+		return writeOutput(standardStream, []byte(version(cmp.Or(info, new(debug.BuildInfo)))))
 	case c.options.CPU == "help", c.options.Features == "help":
 		names, err := llc.Compile(context.Background(), nil, c.options)
 		if err != nil {
@@ -55,6 +58,9 @@ func run(args []string) error {
 	}
 	c.options.Dump.Write, c.options.Dump.Layout, c.options.Verbose.Log = dumpWriter(c.dumpDir), layOut, os.Stderr
 	out, err := llc.Compile(context.Background(), src, c.options)
+	if fault, ok := errors.AsType[*llc.InternalError](err); ok && c.printTrace {
+		fmt.Fprint(os.Stderr, fault.Trace)
+	}
 	if err != nil {
 		return err
 	}
@@ -72,12 +78,15 @@ func run(args []string) error {
 	return nil
 }
 
-func version() string {
-	number := "(unknown)"
-	if info, ok := debug.ReadBuildInfo(); ok {
-		number = info.Main.Version
+// version names the module's version and, if it was built in a checkout, the commit.
+func version(info *debug.BuildInfo) string {
+	text := "llc-go version " + cmp.Or(info.Main.Version, "(unknown)")
+	for _, setting := range info.Settings {
+		if setting.Key == "vcs.revision" {
+			text += ", commit " + setting.Value
+		}
 	}
-	return "llc-go version " + number + "\n"
+	return text + "\n"
 }
 
 // postponeCollection lets the heap reach 32 MiB, not 4, before the first

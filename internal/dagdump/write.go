@@ -106,3 +106,16 @@ func dotLabel(lines ...string) string {
 	}
 	return `"` + label.String() + `"`
 }
+
+// Visit calls f with each node and its operands, which are in order.
+func (p *Picture) Visit(f func(Node, []Operand)) error {
+	rows, err := p.rows()
+	for _, r := range rows {
+		operands := make([]Operand, len(r.uses))
+		for i, u := range r.uses {
+			operands[i] = u.Operand
+		}
+		f(r.Node, operands)
+	}
+	return err
+}

@@ -22,6 +22,12 @@ func (f *Function) dump(b *block, stage isel.Stage) error {
 	if err != nil {
 		return err
 	}
+	if f.Visit != nil {
+		f.Visit(StageNames[stage], fmt.Sprint("b", b.id), p)
+	}
+	if f.Write == nil {
+		return nil
+	}
 	write, suffix := p.Text, "txt"
 	switch f.Format {
 	case "svg", "html":

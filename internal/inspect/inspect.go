@@ -22,6 +22,9 @@ var StageNames = []string{"built", "combined", "legalized", "selected", "schedul
 
 // Request is what is wanted of one function.
 type Request struct {
+	// Visit, if it is not nil, receives each picture that is dumped. Write may then be nil.
+	Visit func(stage, block string, p *dagdump.Picture)
+
 	Stages []string // to dump
 	Format string
 	Block  string

@@ -1,0 +1,112 @@
+package llc_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	llc "github.com/llc-go/llc-go"
+	"github.com/llc-go/llc-go/internal/randomir"
+)
+
+// TestAPI makes each change to the exported names a deliberate one. UPDATE_API=1 rewrites the record.
+func TestAPI(t *testing.T) {
+	const record = "testdata/api.txt"
+	var api strings.Builder
+	declarations := regexp.MustCompile(`(?ms)^(?:type \w+ struct \{|const \()$.*?^[})]$|^(?:func|type|var|const) [^\n]*`)
+	for _, declaration := range declarations.FindAllString(string(run(t, "go", "doc", "-all", ".")), -1) {
+		for line := range strings.Lines(declaration) {
+			if code, _, _ := strings.Cut(line, "//"); strings.TrimSpace(code) != "" {
+				api.WriteString(strings.Join(strings.Fields(code), " ") + "\n")
+			}
+		}
+	}
+	if os.Getenv("UPDATE_API") != "" {
+		if err := os.WriteFile(record, []byte(api.String()), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if api.String() != string(read(t, record)) {
+		t.Errorf("the exported API is not that in %s; if the change is meant, run with UPDATE_API=1:\n%s", record, &api)
+	}
+}
+
+func TestCancelInsideFunction(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var stages []string
+	o := llc.Options{Arch: "x86-64", Dump: llc.Dump{Stages: []string{"all"}, Graph: func(d llc.DAG) error {
+		stages = append(stages, d.Stage)
+		cancel()
+		return nil
+	}}}
+	if _, err := llc.Compile(ctx, []byte(square), o); !errors.Is(err, context.Canceled) || !slices.Equal(stages, []string{"built"}) {
+		t.Errorf("got %v after the stages %v", err, stages)
+	}
+}
+
+func TestPanicsBecomeErrors(t *testing.T) {
+	src := []byte(square + "\n" + strings.Replace(square, "square", "second", 1))
+	for _, name := range []string{"square", "second"} {
+		o := llc.Options{Arch: "x86-64", Workers: 1, Dump: llc.Dump{Stages: []string{"built"}, Func: name, Graph: func(llc.DAG) error { panic("boom") }}}
+		_, err := llc.Compile(t.Context(), src, o)
+		fault, ok := errors.AsType[*llc.InternalError](err)
+		if !ok || fault.Function != name || fault.Stage != "instruction selection" || fault.Message != "boom" || !strings.Contains(fault.Trace, "library_test.go") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	o := llc.Options{Arch: "x86-64", Verbose: llc.Verbose{Categories: []string{"global_init"}, Log: panickingWriter{}}}
+	_, err := llc.Compile(t.Context(), []byte("@g = global i32 1"), o)
+	if fault, ok := errors.AsType[*llc.InternalError](err); !ok || fault.Function != "" || fault.Stage != "writing" {
+		t.Errorf("outside a function: got %v", err)
+	}
+}
+
+type panickingWriter struct{}
+
+func (panickingWriter) Write([]byte) (int, error) { panic("boom") }
+
+func TestConcurrentCalls(t *testing.T) {
+	src, _ := randomir.Module(3, "f", 4)
+	const calls = 3
+	outputs := make([][calls][]byte, len(targets))
+	var group sync.WaitGroup
+	for i, tg := range targets {
+		for j := range calls {
+			group.Go(func() {
+				var err error
+				if outputs[i][j], err = llc.Compile(t.Context(), src, tg.options(modes[3], llc.Object)); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+	}
+	group.Wait()
+	for i, tg := range targets {
+		alone := compile(t, src, tg.options(modes[3], llc.Object))
+		if slices.ContainsFunc(outputs[i][:], func(out []byte) bool { return !bytes.Equal(out, alone) }) {
+			t.Errorf("%s: the output is not that of a call by itself", tg.name)
+		}
+	}
+}
+
+// BenchmarkSmallFunction times a whole call, once the tables are loaded.
+func BenchmarkSmallFunction(b *testing.B) {
+	for _, tg := range targets {
+		b.Run(tg.name, func(b *testing.B) {
+			o, src := tg.options(modes[3], llc.Object), read(b, "examples/gcd.ll")
+			o.Verify = false
+			compile(b, src, o)
+			b.ReportAllocs()
+			for b.Loop() {
+				compile(b, src, o)
+			}
+		})
+	}
+}
