@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"strings"
 
 	"github.com/dominikbraun/graph"
 
@@ -57,4 +58,18 @@ func ExampleDAG() {
 	// Output:
 	// square built i64 mul true
 	// square combined i64 mul true
+}
+
+func ExampleRuleFile() {
+	const rules = `format 1
+feature xsquare
+inst MY_SQUARE d:gr32 <- x:gr32   means d = (mul x x)
+  needs xsquare, !rv64
+  form ".insn r 0x0b, 0, 2, {d}, {x}, zero" [0000010 00000 x:5 000 d:5 0001011]
+`
+	src := strings.ReplaceAll(square, "i64", "i32")
+	o := llc.Options{Triple: "riscv32", Features: "+m,+xsquare", Patterns: []llc.RuleFile{{Name: "square.rules", Text: []byte(rules)}}}
+	assembly, err := llc.Compile(context.Background(), []byte(src), o)
+	fmt.Println(bytes.Contains(assembly, []byte(".insn")), err)
+	// Output: true <nil>
 }
