@@ -81,7 +81,7 @@ func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
 	w.allocator.NameParts()
 	w.reached(inspect.Allocated)
 
-	if optimize {
+	if optimize && mopt.RepaysCleaning(m) {
 		w.enter("move clean-up")
 		w.optimizer.CleanMoves(m)
 		w.after(cleaning)
