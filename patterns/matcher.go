@@ -137,9 +137,10 @@ func (m *Matcher) Make(id table.TermID, inner dag.Rewriter) dag.SDValue {
 // Find returns the node that a term would make, or 0 if the graph does not have it.
 func (m *Matcher) Find(id table.TermID) dag.SDValue {
 	t := &m.Terms[id]
-	if t.Kind == table.Variable {
+	switch t.Kind {
+	case table.Variable:
 		return m.Nodes[t.Slot]
-	} else if t.Kind == table.Lanes {
+	case table.Lanes:
 		return m.makeLanes(t)
 	}
 	n, first := dag.SDNode{Op: dag.Op(t.Code), Type: m.TypeOf(t)}, table.TermID(t.Args.Start)

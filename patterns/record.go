@@ -78,7 +78,7 @@ func (b *builder) inst(r *reader) {
 		s.clause(r, rec)
 	}
 	rec.checkForms(rec.at, rec.forms)
-	rec.Operands, rec.Forms = b.sharing.operands.add(&b.Operands, rec.operands), extend(&b.Forms, rec.forms...)
+	rec.Operands, rec.Forms = b.operands.add(&b.Operands, rec.operands), extend(&b.Forms, rec.forms...)
 	b.Insts, b.insts[rec.Name] = append(b.Insts, rec.Inst), rec
 	if rec.Traits&table.Manual == 0 {
 		b.plainRule(rec)
