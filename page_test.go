@@ -161,7 +161,11 @@ func TestFollowingAShuffle(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, pages := dumps(t, string(src), plain, drawn(t, "html"))
-	browse(t, pages["zip.html"], "IR: shufflevector").expect(t, map[string]string{"DAG": `[^|]*= shuffle<lanes 0 4 1 5>[^|]*`, "Assembly": `punpckldq [^|]*`})
-	browse(t, pages["zip.html"], "Assembly: punpckldq", "DAG: legalized").expect(t, map[string]string{"IR": `%low = [^|]*`, "DAG": `[^|]*PUNPCKLDQ[^|]*`})
+	_, pages := dumps(t, string(src), llc.Options{Features: "+neon"}, drawn(t, "html"))
+	state := browse(t, pages["zip.html"], "IR: shufflevector")
+	state.expect(t, map[string]string{"DAG": `[^|]*= shuffle<lanes 0 4 1 5>[^|]*`, "Assembly": `vzip\.32 [^|]*`})
+	if !regexp.MustCompile(`VZIP32q \(isel/arm/\w+\.rules:\d+\)`).MatchString(state.Footer) {
+		t.Errorf("the record is not named in %q", state.Footer)
+	}
+	browse(t, pages["zip.html"], "Assembly: vzip", "DAG: legalized").expect(t, map[string]string{"IR": `%low = [^|]*`, "DAG": `[^|]*VZIP32q[^|]*`})
 }

@@ -157,7 +157,7 @@ func (f *Function) logShuffles(say say) {
 
 func (f *Function) whyNoShuffle(in *ir.Inst) string {
 	if f.Target.Build.MaxVector == 0 {
-		return "the target has no vector registers"
+		return "the processor has no vector registers that are used here; on ARM those need +neon"
 	}
 	src, vectors := f.Source, map[ir.Value]bool{}
 	for ; in.Op == ir.InsertElement; in = src.Def(src.Args(in)[0]) {

@@ -44,7 +44,8 @@ type unit struct {
 	lines      []int
 	rule       *table.Rule // or nil
 	hook       string
-	moves      bool // as for a node
+	record     *table.Inst // of an instruction that was a node
+	moves      bool        // as for a node
 	rejected   []explain.Rejection
 
 	updates   bool // it stores what was made from a load of the same address
@@ -53,7 +54,9 @@ type unit struct {
 
 // chooser names the rule or the hook that chose u.
 func (u *unit) chooser() string {
-	if u.rule == nil {
+	if u.rule == nil && u.record != nil {
+		return fmt.Sprintf("hook for %s, to %s (%s)", u.hook, u.record.Name, u.record.Position)
+	} else if u.rule == nil {
 		return "hook for " + u.hook
 	}
 	return "rule " + cite(u.rule)
@@ -155,7 +158,8 @@ func (f *Function) addUnit(b *block, made sched.Unit) {
 		f.unitOf[id], f.alike[instKey{f.Machine.Insts[id].Src, f.Machine.Insts[id].Op}] = u, u
 	}
 	if n.Op.IsInstruction() {
-		u.rule, u.hook = f.makerOf(&n), "lowering"
+		op, _ := n.Opcode()
+		u.rule, u.hook, u.record = f.makerOf(&n), "lowering", s.Table.Inst(op)
 	} else if rule := int32(f.Machine.Insts[made.End-1].Rule) - 1; made.End > made.First && rule >= 0 {
 		if u.rule = &s.Table.Rules[rule]; f.Fired != nil {
 			f.Fired(u.rule)
