@@ -45,7 +45,7 @@ var properties = map[string]mir.Props{
 
 var traits = map[string]table.Traits{
 	"manual": table.Manual, "clears_upper": table.ClearsUpper, "widens": table.Widens,
-	"extends_sign": table.ExtendsSign, "keeps_sign": table.KeepsSign,
+	"extends_sign": table.ExtendsSign, "keeps_sign": table.KeepsSign, "takes_pc": table.TakesPC,
 }
 
 var clauses = []string{"means", "given", "needs", "where", "is", "cost", "flagform", "form"}

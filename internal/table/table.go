@@ -180,7 +180,7 @@ func (in *Inst) NodeKind() dag.Op {
 	return dag.Instruction
 }
 
-// Traits are the properties of an instruction that only selection needs.
+// Traits are the properties of an instruction that only selection and the assembler need.
 type Traits uint8
 
 // The traits.
@@ -190,6 +190,7 @@ const (
 	Widens                         // from a register, it only clears the upper part; or with ExtendsSign, only fills it
 	ExtendsSign                    // it fills the upper half of its first output's register with copies of bit 31
 	KeepsSign                      // it does that if its first two inputs are so
+	TakesPC                        // an operand of its wide Thumb forms may be the program counter
 )
 
 // Form is one way to write and encode an instruction. The first whose guard holds is used.

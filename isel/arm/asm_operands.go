@@ -34,10 +34,9 @@ func (p *parser) match(mnemonic, operands string) bool {
 	if !p.Match(p, mnemonic, operands) {
 		return false
 	}
-	name := p.record.Name
-	needsPredicate := p.State.Block != 0 && !p.isBlockBranch && name != "BREAK"
+	needsPredicate := p.State.Block != 0 && !p.isBlockBranch && p.record.Name != "BREAK"
 	// In most of Thumb's wide instructions, the PC's number stands for something else.
-	misusesPC := p.thumb && p.namesPC && len(p.Code) == 4 && !slices.Contains([]string{"LDR", "LDRpre", "LDRpost", "LDRliteral", "MRC", "TABLEB", "TABLEH"}, name)
+	misusesPC := p.thumb && p.namesPC && len(p.Code) == 4 && p.record.Traits&table.TakesPC == 0
 	if needsPredicate && !p.isPredicated || misusesPC {
 		p.isMispredicated, p.Code = !misusesPC, nil
 		return false
