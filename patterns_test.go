@@ -36,6 +36,8 @@ func TestUserRules(t *testing.T) {
 		{attributed, withRules("riscv32", "", "feature x_sub", mySub+"needs x_sub"), `rule MY_SUB`},
 		{attributed, withRules("riscv32", "-x-sub", "feature x_sub", mySub+"needs x_sub"), `\tsub\t.*\n.*not MY_SUB: needs \+x-sub`},
 		{difference, withRules("x86_64", "+avx", `inst MY_SUB d:gr32 <- x:gr32=d y:gr32 means d = (sub x y) form "mysub" 0x90`), `mysub +# rule MY_SUB`},
+		{difference, withRules("riscv32", "", `inst MY_A d:gr32 <- x:gr32 y:gr32 form "my.a" 0x00`, "meaning MY_A d = x - y\nselect my_a (sub x y) => (MY_A x y)"),
+			`my\.a +# rule my_a`},
 		{difference, withRules("armv7", "", "combine my_a (sub x y) if once(x) && signs(y) > 8 => x"), `not my_a: the number of sign bits of the value = 1 is not above 8`},
 		{difference, withRules("x86_64", "", "combine my_a (sub.nsw x y) => x"), `not my_a: the sub lacks the promise nsw`},
 	} {

@@ -54,6 +54,7 @@ func (b *builder) statements() map[string]func(*reader) {
 		"modifier":  func(r *reader) { declareNames(r, &b.Modifiers, math.MaxUint8) },
 		"class":     b.class, "imm": b.imm, "mode": b.mode, "memory": b.memory, "kind": b.union,
 		"define": b.define, "inst": b.inst, "encode": b.encode, "intrinsic": b.intrinsic,
+		"state": b.state, "function": b.function, "meaning": b.meaning,
 		"combine": rule(table.Combine), "expand": rule(table.Expand), "select": rule(table.Select),
 	}
 }

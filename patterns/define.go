@@ -10,14 +10,19 @@ import (
 type definition struct {
 	params []string
 	body   *expr
+
+	isFunction bool // only meanings may call it
 }
 
 // maxDefinitionSize bounds a body with its own calls written out, since those may double it at every level.
 const maxDefinitionSize = 1000
 
-func (b *builder) define(r *reader) {
+// definition reads a name, parameters and a body. The scope has the parameters.
+func (b *builder) definition(r *reader) (string, *definition, *scope) {
 	name, d, s := r.name(), &definition{}, b.newScope(inForm)
-	if b.definitions[name] != nil || slices.Contains(b.Directives, name) || isFunction(name) {
+	// The compiler never reads the built-in meanings, so a user's file may take the names of their functions.
+	old := b.definitions[name]
+	if old != nil && (!old.isFunction || old.body.at.file == r.at.file) || slices.Contains(b.Directives, name) || isFunction(name) {
 		r.at.fail("the name %s is taken", name)
 	}
 	for r.expect("("); !r.accept(")"); {
@@ -30,6 +35,11 @@ func (b *builder) define(r *reader) {
 	}
 	r.expect("=")
 	d.body = r.expr()
+	return name, d, s
+}
+
+func (b *builder) define(r *reader) {
+	name, d, s := b.definition(r)
 	before, written := len(b.Terms), b.termsWritten
 	if s.number(d.body); b.termsWritten-written > maxDefinitionSize {
 		r.at.fail("%s has more than %d terms once it is written out", name, maxDefinitionSize)
@@ -50,13 +60,21 @@ func isFunction(name string) bool {
 const maxTerms = 1 << 22
 
 func (s *scope) expand(d *definition, call *expr) table.Term {
-	if len(call.args) != len(d.params) {
+	if d.isFunction {
+		call.at.fail("only a meaning statement can call %s", call.name)
+	}
+	s.checkCall(call, len(d.params))
+	return s.number(d.substitute(d.body, call))
+}
+
+func (b *builder) checkCall(call *expr, numArgs int) {
+	if len(call.args) != numArgs {
 		call.at.fail("no function %s takes %d arguments", call.name, len(call.args))
 	}
-	if s.termsWritten > maxTerms {
+	// A call counts too, since a body may be no more than a parameter.
+	if b.termsWritten++; b.termsWritten > maxTerms {
 		call.at.fail("the rules have more than %d terms once their definitions are written out", maxTerms)
 	}
-	return s.number(d.substitute(d.body, call))
 }
 
 func (d *definition) substitute(x, call *expr) *expr {

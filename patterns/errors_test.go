@@ -104,7 +104,7 @@ var faults = [][2]string{
 	{"select a (abs x) => (SHL x 256)", "256 does not fit u8"},
 	{"select a (abs x) => (ADD x x:word)", "word is not part of source"},
 	{"select a (debugtrap) => (TRAP.d)", "(TRAP ...) cannot have the suffix d"},
-	{"inst A d:gpr form \"\" 0x00\nselect a (abs x) => (A)", "A has no meaning for its result"},
+	{"inst A d:gpr is loads form \"\" 0x00\nselect a (abs x) => (A)", "A has no meaning for its result"},
 	{"select a (abs x) needs !mul => (MUL x x)", "no processor has what this rule needs"},
 
 	{"combine a (abs x) => x\ncombine b (abs y.i32) => 0", "b is ambiguous: a, at bad.rules:2,"},

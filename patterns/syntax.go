@@ -13,6 +13,7 @@ type expr struct {
 	value  int64
 	isCall bool
 	args   []*expr
+	types  []string // of an operation in a meaning
 }
 
 // precedence lists the binary operators, loosest first. They bind as Go's do.
@@ -57,6 +58,9 @@ func (r *reader) unary() *expr {
 		return &expr{at: t.at, value: r.number()}
 	}
 	x := &expr{at: t.at, name: r.name()}
+	if r.inMeaning {
+		x.types = r.suffixes()
+	}
 	if x.isCall = r.attached("("); x.isCall {
 		for !r.accept(")") {
 			if len(x.args) > 0 {

@@ -45,6 +45,8 @@ type reader struct {
 	tokens []token
 	at     position // of the token last taken
 	depth  int
+
+	inMeaning bool // a call may be that of an operation, with its types
 }
 
 func (r *reader) peek() token {

@@ -175,7 +175,7 @@ func (s *scope) machine(v *value) {
 		v.typ.types = s.Kinds[rec.operands[v.output].Kind].Types
 	case rec.effect != nil, isIntrinsic && rec.NodeKind() == dag.Writes:
 		v.typ.types = dag.SetState
-	case len(rec.meanings) == 0 || rec.meanings[v.output] == nil && !isIntrinsic:
+	case len(rec.meanings) == 0 || rec.meanings[v.output] == nil && !isIntrinsic && rec.NodeKind() != dag.Instruction:
 		v.at.fail("%s has no meaning for its result", v.head)
 	default:
 		v.typ.types = s.Kinds[rec.operands[v.output].Kind].Types

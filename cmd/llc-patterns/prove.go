@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/llc-go/llc-go/internal/meanings"
 	"github.com/llc-go/llc-go/internal/table"
 	"github.com/llc-go/llc-go/isel"
 	"github.com/llc-go/llc-go/patterns/prove"
@@ -50,6 +51,9 @@ func proveRules(flags *pflag.FlagSet) func(io.Writer, []string) error {
 		if err != nil {
 			return err
 		}
+		if tables, err = withMeanings(tables, paths); err != nil {
+			return err
+		}
 		first := 0
 		if len(paths) > 0 {
 			first = len(isel.Tables()[targets[*name].table].Rules)
@@ -68,6 +72,17 @@ func proveRules(flags *pflag.FlagSet) func(io.Writer, []string) error {
 		}
 		return summarize(out, counts, intrinsics, len(paths) == 0 && *only == "")
 	}
+}
+
+// withMeanings builds each target's table again, with the meanings that the compiler does without.
+func withMeanings(tables []*table.Table, paths []string) ([]*table.Table, error) {
+	files, err := readRuleFiles(paths)
+	for i := 0; i < len(tables) && err == nil; i++ {
+		if len(tables[i].Insts) > 0 {
+			tables[i], err = meanings.Extend(tables[i], textsOf(files)...)
+		}
+	}
+	return tables, err
 }
 
 func openProver(options prove.Options, useCache bool) (p *prove.Prover, err error) {

@@ -46,12 +46,15 @@ func extend(t *table.Table, files []llc.RuleFile) (*table.Table, error) {
 	if len(files) == 0 {
 		return t, nil
 	}
-	var texts []patterns.File
+	x, err := isel.Extend(t, nil, textsOf(files))
+	return x.Table, err
+}
+
+func textsOf(files []llc.RuleFile) (texts []patterns.File) {
 	for _, f := range files {
 		texts = append(texts, patterns.File{Name: f.Name, Text: string(f.Text)})
 	}
-	x, err := isel.Extend(t, nil, texts)
-	return x.Table, err
+	return texts
 }
 
 // load returns the tables that a -target names, or all for "", with the user's files added to a target's.

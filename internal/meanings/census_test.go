@@ -23,9 +23,19 @@ const (
 	movesStack     reason = "moves the stack pointer, which the runner needs"
 	threadLocal    reason = "needs a thread-local variable"
 	x87Stack       reason = "works on the x87's registers, which a state does not have"
-	scattered      reason = "reaches more memory than a state has"
 	readsClock     reason = "reads a clock"
-	nothingToCheck reason = "has neither a meaning nor a model"
+	nothingToCheck reason = "has no meaning, or none for one of its outputs"
+)
+
+var (
+	x86Excuses = map[reason]string{
+		privileged: `MONITOR|MWAIT`, movesStack: `PUSH|POP|PROBE`, threadLocal: `TPOFF|DTPOFF|GOTTPOFF`, x87Stack: `\w*X87\w+`, readsClock: `RDTSC`,
+		nothingToCheck: `VZEROUPPER_asked|VZEROALL`, // they are calls only to the allocator
+	}
+	armExcuses = map[reason]string{
+		privileged: `MRC|MCR|MRRC|MCRR|TPIDRPRW|PMCCNTR|WFI`, movesStack: `V?PUSH|V?POP|ADDSP|PROBE`, threadLocal: `TPOFF|GOTTPOFF|TLS\w+`,
+	}
+	riscvExcuses = map[reason]string{readsClock: `RD(CYCLE|TIME)\d+`, movesStack: `PROBE`, threadLocal: `(LOCALEXEC|INITIALEXEC|TLSINDEX)\d+`}
 )
 
 // leastShare is the percentage of a target's other records that must be run.
@@ -33,10 +43,9 @@ const leastShare = 95
 
 // census counts the records of a target.
 type census struct {
-	seen                         map[string]bool
-	byMeaning, byModel, branches int
-	trials                       int
-	notRun                       map[reason][]string
+	seen                  map[string]bool
+	ran, branches, trials int
+	notRun                map[reason][]string
 }
 
 func (t *target) whyNotRun(r *record) reason {
@@ -50,7 +59,7 @@ func (t *target) whyNotRun(r *record) reason {
 		return controlFlow
 	case effect == dag.SetSP:
 		return movesStack
-	case !r.hasMeaning() && r.model == nil:
+	case !r.hasMeaning(), len(r.openOutputs()) > 0:
 		return nothingToCheck
 	}
 	return ""
@@ -70,22 +79,20 @@ func (c *census) add(t *target, r *record) bool {
 		return false
 	case t.hasLabel(r):
 		c.branches++
-	case r.model != nil:
-		c.byModel++
 	default:
-		c.byMeaning++
+		c.ran++
 	}
 	return true
 }
 
 func (c *census) report(t *testing.T) {
-	ran, all := c.byMeaning+c.byModel, len(c.seen)-c.branches-len(c.notRun[controlFlow])-len(c.notRun[privileged])
-	text := fmt.Sprintf("%d of %d records ran (%.1f%%): %d against meanings and %d against models. So did %d branches. %d trials. Not run:",
-		ran, all, 100*float64(ran)/float64(all), c.byMeaning, c.byModel, c.branches, c.trials)
+	all := len(c.seen) - c.branches - len(c.notRun[controlFlow]) - len(c.notRun[privileged])
+	text := fmt.Sprintf("%d of %d records ran against their meanings (%.1f%%). So did %d branches. %d trials. Not run:",
+		c.ran, all, 100*float64(c.ran)/float64(all), c.branches, c.trials)
 	for _, why := range slices.Sorted(maps.Keys(c.notRun)) {
 		text += fmt.Sprintf("\n%s: %s", why, strings.Join(c.notRun[why], " "))
 	}
-	if t.Log(text); 100*ran < leastShare*all {
+	if t.Log(text); 100*c.ran < leastShare*all {
 		t.Errorf("less than %d%% of the records ran", leastShare)
 	}
 }

@@ -18,7 +18,7 @@ func (c *chooser) fill(in *instance, s *state) bool {
 		put(s.Window[i:][:8], c.Int64())
 	}
 	s.Status = c.statusBits(c.Int64())
-	if s.Control = c.control; in.model != nil && in.model.readsControl {
+	if s.Control = c.control; in.meaning != nil && in.meaning.ReadsState {
 		s.Control |= c.Uint64() & c.controlBits
 	}
 	var movable [][]byte // the registers that addresses may depend on
@@ -36,7 +36,10 @@ func (c *chooser) fill(in *instance, s *state) bool {
 				if in.sources[i].kind.Sort != table.Class {
 					t = dag.Type(8 * len(bytes))
 				}
-				if t.IsVector() {
+				if t.IsVector() && c.isIndexes != nil && c.isIndexes(in, i) {
+					c.fillIndexes(bytes)
+					continue
+				} else if t.IsVector() {
 					c.fillLanes(bytes, next)
 					continue
 				}
@@ -74,11 +77,12 @@ func (c *chooser) fill(in *instance, s *state) bool {
 // aim moves one register so that the accesses fall in the window, often at its very end.
 func (c *chooser) aim(in *instance, s *state, movable [][]byte) bool {
 	accesses := c.read(in, s, 0, false).accesses
-	first, size := accesses[0].address, uint64(0)
+	var low, high int64 // from the first access
 	for _, a := range accesses {
-		size = max(size, a.address-first+uint64(a.size))
+		offset := c.Build.Word.Wrap(int64(a.address - accesses[0].address))
+		low, high = min(low, offset), max(high, offset+int64(a.size))
 	}
-	goal := windowEnd - size*uint64(1+c.IntN(2))
+	goal := uint64(windowEnd - high - (high-low)*c.Int64N(2))
 	for _, bytes := range movable {
 		was := get(bytes)
 		put(bytes, 0)

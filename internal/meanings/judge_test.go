@@ -29,17 +29,7 @@ func (t *target) judge(trial *trial, got *state) string {
 	case want.mustTrap:
 		return "it goes on, where it should trap or branch to a trap"
 	}
-	for i, o := range trial.outputs() {
-		if !slices.Contains(want.anyNaN, i) {
-			continue
-		}
-		if class, r := trial.sources[i].class[0], trial.ops[i].Reg; math.IsNaN(dag.FloatOf(o.Type, get(t.bytesOf(got, class, r)))) {
-			put(t.bytesOf(&want.free, class, r), -1)
-		}
-	}
-	if want.isRough {
-		t.acceptEstimates(trial, got)
-	}
+	t.acceptEstimates(trial, got)
 	if trial.isFlagForm {
 		const nz = dag.FlagN | dag.FlagZ
 		result := get(t.bytesOf(got, trial.sources[0].class[0], trial.ops[0].Reg))
@@ -76,16 +66,16 @@ func (t *target) judge(trial *trial, got *state) string {
 	return "it changes a register that is never allocated"
 }
 
-// estimateError is the most by which x86's estimates of reciprocals may be off, as a share of the exact value.
-const estimateError = 1.5 / (1 << 12)
-
-// acceptEstimates frees each lane of single floats in the first output that is near enough to the model's.
+// acceptEstimates frees each lane of the first output that is an estimate, and near enough.
 func (t *target) acceptEstimates(trial *trial, got *state) {
-	of := func(s *state) []byte { return t.bytesOf(s, trial.sources[0].class[0], trial.ops[0].Reg) }
-	for i := 0; i < len(of(got)); i += 4 {
-		x, y := dag.FloatOf(dag.F32, get(of(got)[i:][:4])), dag.FloatOf(dag.F32, get(of(&trial.want.state)[i:][:4]))
-		if math.Abs(x-y) <= estimateError*math.Abs(y) {
-			put(of(&trial.want.free)[i:][:4], -1)
+	for i, share := range trial.want.errors {
+		if share == 0 {
+			continue
+		}
+		lane := func(s *state) []byte { return t.bytesOf(s, trial.sources[0].class[0], trial.ops[0].Reg)[4*i:][:4] }
+		x, y := dag.FloatOf(dag.F32, get(lane(got))), dag.FloatOf(dag.F32, get(lane(&trial.want.state)))
+		if !math.IsInf(y, 0) && math.Abs(x-y) <= share*math.Abs(y) {
+			put(lane(&trial.want.free), -1)
 		}
 	}
 }

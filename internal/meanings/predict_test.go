@@ -16,7 +16,6 @@ type value struct {
 	bits   int64
 	lanes  dag.Bytes // of a vector, in place of bits
 	poison dag.Op    // the operation that made it poison, or NoOp
-	anyNaN bool      // it is a NaN with unspecified bits
 }
 
 // access is a load or a store.
@@ -34,14 +33,14 @@ type reading struct {
 	env     table.Env
 	slots   [table.MaxSlots]value
 
-	control, controlBits uint64 // what a model leaves in the control word, and which bits of that it knows
-	isRough              bool   // its lanes are only near these
+	evaluator         Evaluator
+	control, assigned uint64 // the control word that it leaves, and the bits of that to which a meaning gives a value
 
 	accesses  []access
 	undefined bool // it divides by 0, or overflows in dividing
 	traps     bool
 	branches  bool
-	badInput  bool // an operand's mode matched poison, so the instruction may do anything
+	badInput  bool // an operand's mode matched poison, or an assumption fails, so the instruction may do anything
 }
 
 // unspecifiedFlags has the flags that an operation leaves unspecified, beyond FlagP.
@@ -51,7 +50,7 @@ var unspecifiedFlags = map[dag.Op]int64{
 
 // read evaluates an instance's inputs and then its meanings. With swap, its first two inputs change places.
 func (t *target) read(in *instance, s *state, garbage int64, swap bool) *reading {
-	r := &reading{target: t, before: s, garbage: garbage, env: table.Env{Terms: t.Table.Terms, Setting: &t.setting}}
+	r := &reading{target: t, before: s, garbage: garbage, control: s.Control, env: table.Env{Terms: t.Table.Terms, Setting: &t.setting}}
 	first := int(in.NumOutputs)
 	for i := first; i < len(in.operands); i++ {
 		r.slots[i], r.env.Values[i] = r.input(&in.sources[i], &in.ops[i], in.operands[i].Type), in.ops[i].Imm
@@ -68,8 +67,9 @@ func (t *target) read(in *instance, s *state, garbage int64, swap bool) *reading
 	}
 	if in.Effect != 0 {
 		r.term(in.Effect)
-	} else if in.model != nil {
-		in.model.run(call{r, in.record})
+	}
+	if in.meaning != nil {
+		r.statements(in.record)
 	}
 	return r
 }
@@ -169,8 +169,8 @@ func (r *reading) operation(op dag.Op, t dag.Type, args [3]value) value {
 		v.bits = t.Wrap(bits&int64(x.typ.Mask()) | r.garbage&^int64(x.typ.Mask()))
 	case t == dag.Flags && op < dag.FCmpFlags:
 		v.bits |= r.garbage & (unspecifiedFlags[op] | dag.FlagP)
-	case t.IsFloat() && op >= dag.FAdd && op != dag.FAbs && op != dag.CopySign:
-		v.anyNaN = math.IsNaN(dag.FloatOf(t, bits)) && (op != dag.FNeg || x.anyNaN)
+	default:
+		v.bits = loosenNaN(op, t, bits, r.garbage)
 	}
 	return v
 }
@@ -192,16 +192,15 @@ func (r *reading) load(op dag.Op, t dag.Type, address uint64) value {
 type prediction struct {
 	state
 	free     state // the bits that may be anything
-	anyNaN   []int // the outputs that may be any NaN
 	mustTrap bool
-	isRough  bool
-	partial  dag.Op // the operation that leaves an output without a value
+	errors   [dag.MaxBytes / 4]float64 // as in an Evaluator
+	partial  dag.Op                    // the operation that leaves an output without a value
 }
 
 // predict reads the meanings twice, with opposite garbage: what differs is unspecified.
 func (t *target) predict(in *instance, before *state, swap bool) *prediction {
 	p := &prediction{state: *before}
-	p.free.Status, p.free.Control = ^t.statusBits(-1), math.MaxUint64
+	p.free.Status, p.free.Control = ^t.statusBits(-1), ^t.controlBits
 	if runs, _ := dag.Eval(dag.Holds, dag.Bool, dag.Flags, t.flagsOf(before.Status), int64(in.pred), 0); runs == 0 && in.pred != cond.Always {
 		return p
 	}
@@ -209,7 +208,8 @@ func (t *target) predict(in *instance, before *state, swap bool) *prediction {
 	if p.mustTrap = r.traps; t.effect(in.Inst) == dag.BrCond {
 		p.mustTrap = r.branches == in.layout.inverted
 	}
-	p.Control, p.free.Control, p.isRough = r.control, ^r.controlBits, r.isRough
+	p.Control, p.errors = r.control, r.evaluator.Errors
+	p.free.Control |= t.raised&^r.assigned | (r.control ^ other.control)
 	if in.Props&mir.WritesFlags != 0 {
 		p.free.Status = math.MaxUint64
 	}
@@ -233,9 +233,7 @@ func (t *target) predict(in *instance, before *state, swap bool) *prediction {
 			continue
 		}
 		put(bytes, v.bits)
-		if put(freeBytes, free); v.anyNaN {
-			p.anyNaN = append(p.anyNaN, i)
-		}
+		put(freeBytes, free)
 	}
 	for i, a := range r.accesses {
 		if a.stored == nil {

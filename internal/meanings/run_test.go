@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/llc-go/llc-go/dag"
@@ -43,7 +44,7 @@ type session struct {
 	trials []trial
 }
 
-// TestMeanings runs each record that has a meaning or a model, and compares all registers, the flags and memory with it.
+// TestMeanings runs each record that has a meaning, and compares all registers, the flags and memory with it.
 func TestMeanings(t *testing.T) {
 	forEachProcessor(t, func(t *testing.T, p *processor) {
 		var count census
@@ -95,25 +96,34 @@ func wrongMeaningsFail(t *testing.T, p *processor) {
 			}
 		}
 	}
-	// So does a model whose answers are each one bit off.
-	for i, r := range slices.DeleteFunc(s.records(), func(r *record) bool {
-		return r.model == nil || r.NumOutputs == 0 || r.Props&mir.MayStore != 0 || !r.Needs.MetBy(s.Features)
-	}) {
-		if right := r.model.run; i%8 == 0 && s.whyNotRun(r) == "" {
-			r.model = &model{run: func(c call) {
-				right(c)
-				for i := range c.record.NumOutputs {
-					c.slots[i].bits ^= 2
-					c.slots[i].lanes[3] ^= 0x40
-				}
-			}}
-			wrong = append(wrong, r)
-			s.add(r)
-		}
-	}
+	wrong = append(wrong, s.spoilStatements()...)
 	if faults := s.check(t); len(faults) != len(wrong) || len(wrong) < len(mistakes)/2 {
 		t.Errorf("the wrong records are %v, and the faults are %q", wrong, faults)
 	}
+}
+
+// spoilStatements adds trials of every fourth record to which a `meaning` statement gives a value, with one bit of that value inverted.
+func (s *session) spoilStatements() (wrong []*record) {
+	changed := *s.described
+	changed.Terms, s.described = slices.Clone(changed.Terms), &changed
+	for i, r := range slices.DeleteFunc(s.records(), func(r *record) bool {
+		return r.meaning == nil || len(r.meaning.Outputs) == 0 || r.Props&mir.MayStore != 0 || !r.Needs.MetBy(s.Features)
+	}) {
+		if i%4 != 0 {
+			continue
+		}
+		m, bit := *r.meaning, int64(2)
+		m.Outputs = slices.Clone(m.Outputs)
+		if strings.HasPrefix(r.Name, "RCP") || strings.HasPrefix(r.Name, "RSQRT") {
+			bit = 1 << 14 // an estimate leaves lower ones open
+		}
+		args := table.Span{Start: int32(len(changed.Terms)), Len: 2}
+		changed.Terms = append(changed.Terms, changed.Terms[m.Outputs[0].Value], table.Term{Kind: table.Number, Value: bit},
+			table.Term{Kind: table.Call, Code: uint16(table.BitXor), Args: args})
+		m.Outputs[0].Value, r.meaning, wrong = table.TermID(len(changed.Terms)-1), &m, append(wrong, r)
+		s.add(r)
+	}
+	return wrong
 }
 
 // runner builds testdata/run.c with the code that needs a linker, and returns the command that runs it.

@@ -3,6 +3,8 @@ package meanings
 import (
 	"runtime"
 	"slices"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/llc-go/llc-go/dag"
@@ -37,10 +39,11 @@ type processor struct {
 	inverted int64         // the flags that the status register holds inverted
 	lastTest cond.Code     // its conditions go from EQ to this
 
-	models  []model           // for records that have no meaning
-	excuses map[reason]string // for those that have no model either: a regular expression for their names
+	excuses map[reason]string // for records that have no meaning: a regular expression for their names
+	states  map[string]place
 
-	control, controlBits uint64 // the usual control word, and the bits that a program may change
+	// The usual control word; the bits of it that the runner keeps; and those that any operation on floats may change.
+	control, controlBits, raised uint64
 
 	prefix      string // a record that cannot stand alone, and is tested where the last pass adds it
 	floatStride int    // the bytes between the registers of the second bank, if more than stride
@@ -49,20 +52,37 @@ type processor struct {
 	link string   // a register that the runner needs
 	tied []string // records whose hinted input the frame stage puts in the output's register
 
-	boxesFloats bool                 // the rest of an f32's register must be ones
-	farForms    map[string]int       // how many of a branch's last forms go further than any function that is built here
-	stackForms  map[string]int       // the number, from 1, of a form that names the stack pointer, and so is not run
-	slotReach   int64                // how far from its base a slot's address can be, if further than nearOffset
-	isSplit     func(*instance) bool // whether the frame stage would have replaced it
+	boxesFloats bool                           // the rest of an f32's register must be ones
+	farForms    map[string]int                 // how many of a branch's last forms go further than any function that is built here
+	stackForms  map[string]int                 // the number, from 1, of a form that names the stack pointer, and so is not run
+	slotReach   int64                          // how far from its base a slot's address can be, if further than nearOffset
+	isSplit     func(*instance) bool           // whether the frame stage would have replaced it
+	isIndexes   func(in *instance, i int) bool // whether an operand is a vector of them
 }
 
 type tool struct{ program, debianPackage string }
 
 const threadRegisters = "+read-tp-tpidrurw,+read-tp-tpidruro,+read-tp-tpidrprw"
 
+// The bases of x86's segments, as in testdata/run.c.
+const fsBase, gsBase = 0x1fff0000, 0x1000
+
+// ARM's control word has FPSCR, and above it the APSR. A comparison of floats sets FPSCR's top four bits.
+const geShift, armControlBits, armRaised = 48, 0xf3c0009f | 15<<48, 0xf000009f
+
+var (
+	x86States = map[string]place{
+		"mxcsr": {}, "fs_base": always(fsBase), "gs_base": always(gsBase), "thread": always(threadPointer), "canary": always(threadPointer + 40),
+	}
+	armStates = map[string]place{
+		"fpscr": {}, "ge": {shift: geShift}, "tpidruro": always(threadPointer), "tpidrurw": always(threadPointer + 40), "reserved": always(0),
+	}
+	riscvStates = map[string]place{"fcsr": {}, "thread": always(threadPointer)}
+)
+
 var processors = []processor{
 	{
-		name: "x86", runsOn: "x86", family: x86.New, models: x86Models, excuses: x86Excuses, control: 0x1f80, controlBits: 0x603f,
+		name: "x86", runsOn: "x86", family: x86.New, excuses: x86Excuses, states: x86States, control: 0x1f80, controlBits: 0xffff, raised: 0x3f,
 		configs: []isel.Config{
 			{Arch: "x86_64", CPU: "x86-64-v3"}, {Arch: "x86_64", Environment: "gnu", CPU: "x86-64-v3", PIC: true},
 			{Arch: "x86_64", CPU: "x86-64-v2"}, {Arch: "x86_64"},
@@ -70,9 +90,12 @@ var processors = []processor{
 		host: "amd64", compiler: tool{"x86_64-linux-gnu-gcc", "gcc"}, emulator: tool{"qemu-x86_64", "qemu-user"}, emulated: "max",
 		stride: 8, floatStride: 32, flags: map[int64]int{dag.FlagC: 0, dag.FlagP: 2, dag.FlagZ: 6, dag.FlagN: 7, dag.FlagV: 11}, lastTest: cond.PC,
 		tied: []string{"ADD32", "ADD64"},
+		isIndexes: func(in *instance, i int) bool {
+			return strings.HasPrefix(in.Name, "PGATHER") && in.operands[i].Name == "n"
+		},
 	},
 	{
-		name: "arm", runsOn: "arm", family: arm.New, models: armModels, excuses: armExcuses, controlBits: fpscrBits | geFlags,
+		name: "arm", runsOn: "arm", family: arm.New, excuses: armExcuses, states: armStates, controlBits: armControlBits, raised: armRaised,
 		configs: []isel.Config{
 			{Arch: "armv7", Environment: "gnueabihf", CPU: "cortex-a15"},
 			{Arch: "armv7", Environment: "gnueabihf", CPU: "cortex-a15", Features: threadRegisters, PIC: true},
@@ -83,7 +106,7 @@ var processors = []processor{
 		isSplit: storesOwnBase,
 	},
 	{
-		name: "thumb2", runsOn: "arm", family: arm.New, models: armModels, excuses: armExcuses, controlBits: fpscrBits | geFlags,
+		name: "thumb2", runsOn: "arm", family: arm.New, excuses: armExcuses, states: armStates, controlBits: armControlBits, raised: armRaised,
 		configs: []isel.Config{
 			{Arch: "thumbv7", Environment: "gnueabihf", CPU: "cortex-a15"},
 			{Arch: "thumbv7", Environment: "gnueabihf", CPU: "cortex-a15", Features: threadRegisters, PIC: true},
@@ -94,7 +117,7 @@ var processors = []processor{
 		stackForms: map[string]int{"ADDRESS": 2, "LDR": 2, "STR": 2}, slotReach: 4095,
 	},
 	{
-		name: "riscv64", runsOn: "riscv", family: riscv.New, models: riscvModels, excuses: riscvExcuses, controlBits: 0xff,
+		name: "riscv64", runsOn: "riscv", family: riscv.New, excuses: riscvExcuses, states: riscvStates, controlBits: 0xff, raised: 0x1f,
 		configs: []isel.Config{
 			{Arch: "riscv64", Features: "+m,+a,+d,+c,+zba,+zbb,+zbs"}, {Arch: "riscv64", Features: "+m,+a,+d", PIC: true},
 		},
@@ -104,7 +127,7 @@ var processors = []processor{
 		stride:      8, lastTest: cond.ULE, link: "ra", boxesFloats: true, farForms: map[string]int{"J": 1, "BRANCH64": 2},
 	},
 	{
-		name: "riscv32", runsOn: "riscv", family: riscv.New, models: riscvModels, excuses: riscvExcuses, controlBits: 0xff,
+		name: "riscv32", runsOn: "riscv", family: riscv.New, excuses: riscvExcuses, states: riscvStates, controlBits: 0xff, raised: 0x1f,
 		configs: []isel.Config{
 			{Arch: "riscv32", Features: "+m,+a,+d,+c,+zba,+zbb,+zbs"}, {Arch: "riscv32", Features: "+m,+a,+d", PIC: true},
 		},
@@ -130,6 +153,16 @@ type target struct {
 	names   *moduleNames
 
 	classTypes []dag.Type
+	described  *table.Table // with the `meaning` statements
+}
+
+// described has the table with all the meanings, for each kind of runner.
+var described = map[string]func() (*table.Table, error){}
+
+func init() {
+	for name, base := range isel.Tables() {
+		described[name] = sync.OnceValues(func() (*table.Table, error) { return Extend(base) })
+	}
 }
 
 func (p *processor) open(t *testing.T, config isel.Config) *target {
@@ -142,6 +175,9 @@ func (p *processor) open(t *testing.T, config isel.Config) *target {
 		t.Fatal(err)
 	}
 	opened := &target{processor: p, Target: selected, object: family, setting: table.Setting{Features: selected.Features}, names: newModuleNames()}
+	if opened.described, err = described[p.runsOn](); err != nil {
+		t.Fatal(err)
+	}
 	for _, k := range selected.Table.Kinds {
 		if k.Sort == table.Class {
 			opened.classTypes = append(opened.classTypes, firstType(k.Types))
@@ -170,9 +206,7 @@ type record struct {
 	opcode   mir.Opcode
 	operands []table.Operand
 	forms    []table.Form
-
-	model *model   // or nil
-	parts []string // of its name, by the model's groups
+	meaning  *table.Meaning // what statements add, or nil
 }
 
 func (t *target) records() []*record {
@@ -185,20 +219,10 @@ func (t *target) records() []*record {
 
 func (t *target) record(op mir.Opcode) *record {
 	in := t.Table.Inst(op)
-	r := &record{Inst: in, opcode: op, operands: table.In(t.Table.Operands, in.Operands), forms: t.Table.FormsOf(in, t.Features)}
-	for i := 0; i < len(t.models) && r.model == nil && !r.hasMeaning(); i++ {
-		if r.parts = t.models[i].names.FindStringSubmatch(in.Name); r.parts != nil {
-			r.model = &t.models[i]
-		}
-	}
-	return r
+	return &record{in, op, table.In(t.Table.Operands, in.Operands), t.Table.FormsOf(in, t.Features), t.described.Meanings.Of[op]}
 }
 
 func (r *record) outputs() []table.Operand { return r.operands[:r.NumOutputs] }
-
-func (r *record) hasMeaning() bool {
-	return r.Effect != 0 || slices.ContainsFunc(r.outputs(), func(o table.Operand) bool { return o.Term != 0 })
-}
 
 func (r *record) String() string { return r.Position + ": " + r.Name }
 

@@ -1,8 +1,6 @@
 package meanings
 
 import (
-	"math"
-
 	"github.com/llc-go/llc-go/dag"
 )
 
@@ -50,7 +48,14 @@ func (c *chooser) fillLanes(bytes []byte, next func(dag.Type) int64) {
 	}
 }
 
-// onVectors is operation for vectors. A lane that is poison, unspecified or a NaN gets garbage.
+// fillIndexes fills a vector with small numbers, in lanes of 32 or 64 bits.
+func (c *chooser) fillIndexes(bytes []byte) {
+	for size := oneOf(c, 4, 8); len(bytes) > 0; bytes = bytes[size:] {
+		put(bytes[:size], c.Int64N(7)-3)
+	}
+}
+
+// onVectors is operation for vectors. A lane that is poison or unspecified gets garbage.
 func (r *reading) onVectors(op dag.Op, t dag.Type, args *[3]value) value {
 	x, y, z := &args[0], &args[1], &args[2]
 	switch op {
@@ -94,8 +99,8 @@ func (r *reading) laneOf(op dag.Op, t dag.Type, args *[3]value, i int) int64 {
 		return -holds
 	}
 	bits, defined := dag.Eval(op, t.Lane(), x.typ.Lane(), x.lane(i), y.lane(i), z.lane(i))
-	if !defined || t.Lane().IsFloat() && op != dag.FNeg && op != dag.FAbs && math.IsNaN(dag.FloatOf(t.Lane(), bits)) {
+	if !defined {
 		return r.garbage
 	}
-	return bits
+	return loosenNaN(op, t.Lane(), bits, r.garbage)
 }

@@ -14,7 +14,7 @@ func fill(r *rand.Rand, v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
 		for _, field := range v.Fields() {
-			if field.CanSet() {
+			if field.CanSet() && field.Type() != reflect.TypeFor[Meanings]() { // which is not stored
 				fill(r, field)
 			}
 		}

@@ -51,6 +51,8 @@ type Table struct {
 	Pieces   []Piece
 	Words    []Word
 	Fields   []Field
+
+	Meanings Meanings
 }
 
 // Inst returns the record of an opcode that is not shared.

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/meanings"
 	"github.com/llc-go/llc-go/internal/rulefiles"
 	"github.com/llc-go/llc-go/internal/table"
 )
@@ -37,6 +38,11 @@ func builtInRules(t *testing.T) (all []builtIn) {
 			t.Fatal(err)
 		}
 		rules := table.Load(string(data))
+		if len(rules.Insts) > 0 {
+			if rules, err = meanings.Extend(rules); err != nil {
+				t.Fatal(err)
+			}
+		}
 		for i := range rules.Rules {
 			if HasClaim(&rules.Rules[i]) {
 				all = append(all, builtIn{rules, i})

@@ -78,6 +78,28 @@ func (a *attempt) casesOf(c *claim, k term, limits []term) (cases []term, isAll 
 	return nil, false
 }
 
+const opToIntegral = "fp.roundToIntegral "
+
+func isToIntegral(op string) bool { return strings.HasPrefix(op, opToIntegral) }
+
+// byExponents settles a goal for each value of the low bits of a float's exponent, which decide how far rounding shifts it.
+func (a *attempt) byExponents(c *claim, goal term) answer {
+	const bits = 4
+	cone := c.cone(goal)
+	i := slices.IndexFunc(c.operands, func(v value) bool { return v.typ.IsFloat() && slices.Contains(cone, v.bits) })
+	if i < 0 {
+		return unknown
+	}
+	x, low := c.operands[i].bits, fractionBits(c.operands[i].typ)
+	for k := range 1 << bits {
+		shape := c.join(c.field(x, 0, low), literal(bits, k), c.field(x, low+bits, x.size()-low-bits))
+		if result := a.satisfy(c, c.substitution(map[term]term{x: shape})(goal)); result != unsat {
+			return result
+		}
+	}
+	return unsat
+}
+
 // isOperand reports whether t stands for the bits of an operand that is no constant.
 func (c *claim) isOperand(t term) bool {
 	op := c.at(t).op

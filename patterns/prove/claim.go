@@ -255,7 +255,10 @@ func (c *claim) instruction(s *scope, t *table.Term, asNode bool) value {
 	}
 	if record.Effect != 0 {
 		return c.build(inner, record.Effect, false)
-	} else if result.typ == 0 {
+	} else if m := c.table.Meanings.Of[table.OpcodeOf(t)]; m != nil && result.typ == 0 && record.NumOutputs > 0 {
+		result = c.described(record.Name, m, inner, int(t.Value), operands[t.Value].Type)
+	}
+	if result.typ == 0 {
 		giveUp("%s has no meaning", record.Name)
 	}
 	return result

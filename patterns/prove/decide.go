@@ -103,6 +103,8 @@ func (a *attempt) settle(c *claim, goal term) answer {
 	}
 	if result := a.satisfy(c, c.byPlaces(goal)); result != unknown {
 		return result
+	} else if c.has(goal, isToIntegral) {
+		return a.byExponents(c, goal)
 	}
 	return a.byCases(c, goal)
 }

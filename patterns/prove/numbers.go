@@ -41,8 +41,13 @@ func (c *claim) evaluate(s *scope, id table.TermID) term {
 	for i := range args {
 		operands[i] = c.evaluate(s, table.TermID(t.Args.Start)+table.TermID(i))
 	}
-	result := c.call(f, operands[0], operands[1])
-	c.calls = append(c.calls, call{f, operands[0], operands[1], result})
+	return c.confirmedCall(f, operands[0], operands[1])
+}
+
+// confirmedCall is call, with a note for the evaluator to confirm in a counterexample.
+func (c *claim) confirmedCall(f table.Func, x, y term) term {
+	result := c.call(f, x, y)
+	c.calls = append(c.calls, call{f, x, y, result})
 	return result
 }
 

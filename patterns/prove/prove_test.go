@@ -49,6 +49,21 @@ inst TST f:flags <- x:gpr  means f = (nzflags x)  is manual  form "x" 0x00
 inst VMUL d:vr <- x:vr y:vr  means d = (mul.vi32 (and x 0xffff) (and y 0xffff))  is manual  form "x" 0x00
 inst VSHR d:vr <- x:vr n:amount  means d = (srl.vi32 x n)  is manual  form "x" 0x00
 inst VMIN d:vr <- x:vr y:vr  means d = (blend.vf32 (fcompare.i32x4 x y f_olt) x y)  is manual  form "x" 0x00
+inst VLOOK d:vr <- x:vr y:vr  form "x" 0x00
+meaning VLOOK d[i:8] = ulane(x, 8, ulane(y, 8, i))
+inst SUMS d:gpr <- x:gpr  form "x" 0x00
+meaning SUMS d[i:16] = sum(j, 2, slane(x, 8, 2 * i + j))
+inst VLEAST d:vr <- x:vr y:vr  form "x" 0x00
+function rank(x) = when(x < 0, x ^ mask(31), x)
+function least(x, y) = when(fsetcc.f32(y, y, f_uno) || fsetcc.f32(x, x, f_ord) && rank(x) < rank(y), x, y)
+meaning VLEAST d[i:32] = least(slane(x, 32, i), slane(y, 32, i))
+inst ROUGH d:gpr <- x:gpr  form "x" 0x00
+meaning ROUGH d = estimate(x, 1)
+inst COUNT d:gpr <- x:gpr  form "x" 0x00
+meaning COUNT d = sum(j, x, 1)
+inst LONG d:gpr <- x:gpr  form "x" 0x00
+meaning LONG d = x + sum(j, 1 << 40, sum(k, 1 << 40, 0))
+inst BLANK d:gpr <- x:gpr  form "x" 0x00
 inst BCC <- f:flags c:cond l:label  means (brcond (holds f c))  is manual  form "x" 0x00
 `
 
@@ -105,7 +120,10 @@ func TestWrongRulesFail(t *testing.T) {
 		{"an unspecified lane", "expand r (splat.i32x4 x.i32) => (shuffle v=(tovector.i32x4 x) v #[i & 3].i8x16)", "i & 3", "i & 7", "values differ"},
 		{"a mask that is none", "expand r (smax.i32x4 x 0) => (blend (sra x 31) 0 x)", "31", "30", "is undefined"},
 		{"a node's limits", "expand r (srl.i32x4 x #k) => (VSHR x #(k))", "#(k)", "#(k | k << 32)", "outside the limits of VSHR"},
-		{"an intrinsic's NaN", `intrinsic "llvm.minnum".f32x4 x.f32x4 y => (blend (fcompare.i32x4 x x f_uno) y (VMIN y x))`, "VMIN y x", "VMIN x y", "values differ"},
+		{"an intrinsic's NaN", `intrinsic "llvm.minnum".f32x4 x.f32x4 y => (VLEAST x y)`, "VLEAST", "VMIN", "values differ"},
+		{"an intrinsic's zeros", `intrinsic "llvm.minnum".f32x4 x.f32x4 y => (blend (fcompare.i32x4 x x f_uno) y (VLEAST y x))`, "VLEAST", "VMIN", "0x80000000"},
+		{"a place past a table", "expand r (srl.i16x8 x 8) => (VLOOK x #[i | 1 | (i & 1) * 16].i8x16)", "* 16", "* 8", "values differ"},
+		{"a lane's sign", "select r (sra (shl x.i32 24) 24) if zeros(x) | 127 == -1 => (SUMS x)", "127", "255", "values differ"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			if v := proveText(t, p, test.rule); v.Outcome != Proved {
@@ -133,6 +151,10 @@ func TestWhatIsNotProvedSaysWhy(t *testing.T) {
 		"combine r (xor x.wide.i8 x) => 0":                         "more than 64 bits",
 		"combine r (frem x (fneg y)) => (frem x y)":                "frem has no SMT form",
 		"combine r (mul x.i32 #k) => (mul x magic(k, 3))":          "magic has no SMT form",
+		"select r (abs x) => (BLANK x)":                            "BLANK has no meaning",
+		"select r (abs x) => (ROUGH x)":                            "ROUGH gives only an estimate",
+		"select r (abs x) => (COUNT x)":                            "the count of a loop is no constant",
+		"select r (abs x) => (LONG x)":                             "LONG takes more than",
 		"combine r (urem (urem x.i64 y) z) => (urem (urem x z) y)": "the solver gave up at i64, after 0 of 1 typings",
 	} {
 		if v := proveText(t, p, rule); v.Outcome != Unproved || !strings.Contains(v.Reason, reason) {

@@ -16,7 +16,7 @@ struct state {
 // Linux's numbers.
 #if defined __x86_64__
 enum { READ = 0, WRITE = 1, MMAP = 9, MPROTECT = 10, SIGACTION = 13, EXIT = 231, ARCH_PRCTL = 158, SET_GS = 0x1001, SET_FS };
-enum { FS_BASE = 0x1fff0000, GS_BASE = 0x1000 }; // as in x86_models_test.go
+enum { FS_BASE = 0x1fff0000, GS_BASE = 0x1000 }; // as in targets_test.go
 #elif defined __arm__
 enum { READ = 3, WRITE = 4, MMAP = 192, MPROTECT = 125, SIGACTION = 174, EXIT = 248, SET_TLS = 0xf0005 };
 #else
