@@ -17,6 +17,7 @@ const module = "github.com/llc-go/llc-go"
 var layers = []string{
 	"internal/flat",
 	"internal/cond internal/cfg internal/ir",
+	"internal/debuginfo",
 	"internal/irread",
 	"internal/mir internal/irtext internal/irbitcode internal/irverify internal/obj",
 	"dag internal/sched internal/mopt internal/regalloc",

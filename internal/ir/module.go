@@ -29,6 +29,8 @@ type Module struct {
 	GlobalCanary   bool            // "stack-protector-guard" is "global"
 	ShadowsReturns bool            // "cf-protection-return" is
 	Undeduplicated map[string]bool // the comdats of which the linker keeps every copy
+
+	DebugInfoVersion, DWARFVersion int64 // the module flags of those names, or 0
 }
 
 // GlobalID is an index into Module.Globals.

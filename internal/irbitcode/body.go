@@ -24,7 +24,8 @@ type Parser struct {
 	metadataBlock block // until it is indexed, which few bodies need
 	metadata      metadataIndex
 	node          cursor
-	parts         []uint64 // of the last tuple
+	parts         []uint64   // of the last tuple
+	debug         *debugBody // nil unless the module has debug information
 
 	depth  int   // of nesting in a type or a constant
 	budget int64 // see freeParts
@@ -72,7 +73,11 @@ func (p *Parser) Parse(i int) (_ *ir.Func, err error) {
 		case p.inner.exists():
 			p.innerBlock()
 		case code == funcLocation || code == funcSameLocation || code >= funcAddressUsers && code <= lastDebugRecord:
-			p.skip()
+			if p.debug != nil {
+				p.debugEntry()
+			} else {
+				p.skip()
+			}
 		case code == funcBlockCount && p.blockTotal == 0:
 			p.read()
 			p.blockTotal = p.blockCount()
@@ -88,7 +93,9 @@ func (p *Parser) Parse(i int) (_ *ir.Func, err error) {
 	if p.blockTotal == 0 || uint64(len(p.F.Blocks)) != p.blockTotal {
 		damaged(p.pos, "a body ends after %d of its %d blocks", len(p.F.Blocks), p.blockTotal)
 	}
-	p.resolveForwards()
+	if p.resolveForwards(); p.debug != nil {
+		p.endDebugInfo(i)
+	}
 	return &p.F, nil
 }
 
@@ -108,7 +115,9 @@ func (p *Parser) reset(body *Body) {
 		p.locals.entries = append(p.locals.entries, value{valueType: t, n: uint64(i)})
 		p.F.Insts = append(p.F.Insts, ir.Inst{Op: ir.Param, Type: t.Type, Imm: int64(i), Pos: ir.Pos(p.pos)})
 	}
-	p.firstInst, p.firstSucc = len(p.F.Insts), 0
+	if p.firstInst, p.firstSucc = len(p.F.Insts), 0; p.s.Debug != nil {
+		p.beginDebugInfo()
+	}
 }
 
 // blockCount takes the number of a body's blocks, each of which needs an entry.
@@ -125,7 +134,9 @@ func (p *Parser) innerBlock() {
 	case b.id == constantBlock:
 		p.readConstants(&p.nested, b, &p.locals)
 	case b.id == metadataBlock:
-		p.metadataBlock = b
+		if p.metadataBlock = b; p.debug != nil {
+			p.indexOwnMetadata()
+		}
 	case b.id == attachmentBlock:
 		p.readAttachments(b)
 	case b.id == valueNameBlock && p.s.NameBlocks:

@@ -26,6 +26,9 @@ func (p *Parser) call(in *ir.Inst) (segment int32) {
 		if in.Op = ir.Invalid; in.Type != ir.Void {
 			irread.FailAt(p.pos, "a debug intrinsic takes arguments and returns void")
 		}
+		if p.debug != nil {
+			p.debugIntrinsic(call.Known)
+		}
 		return 0
 	}
 	if in.Type != ir.Void {

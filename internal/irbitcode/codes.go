@@ -156,11 +156,14 @@ const (
 
 var refusedInstructions = map[uint64]string{48: "cleanupret", 49: "catchret", 50: "catchpad", 51: "cleanuppad", 52: "catchswitch"}
 
-// Records of metadata. All but those from metaName on define one node.
+// Records of metadata, beside nodeLayouts. Each defines one node, but for those from metaName on.
 const (
 	metaValue        = 2
 	metaTuple        = 3
 	metaDistinct     = 5
+	metaLocation     = 7
+	metaExpression   = 29
+	metaArguments    = 46
 	metaName         = 4
 	metaKind         = 6
 	metaNamedList    = 10

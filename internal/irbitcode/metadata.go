@@ -3,6 +3,7 @@ package irbitcode
 import (
 	"slices"
 
+	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/irread"
 )
 
@@ -73,9 +74,8 @@ func (p *Parser) findNode(id uint64) (metadataNode, *metadataIndex) {
 	if id < uint64(len(shared.nodes)) {
 		return shared.nodes[id], shared
 	}
-	if b := p.metadataBlock; b.exists() {
-		p.metadataBlock, p.metadata.nodes = block{}, p.metadata.nodes[:0]
-		p.indexMetadata(&p.metadata, b, func(*cursor) {})
+	if p.metadataBlock.exists() {
+		p.indexOwnMetadata()
 	}
 	if id-uint64(len(shared.nodes)) >= uint64(len(p.metadata.nodes)) {
 		p.undefined("metadata", id)
@@ -83,14 +83,26 @@ func (p *Parser) findNode(id uint64) (metadataNode, *metadataIndex) {
 	return p.metadata.nodes[id-uint64(len(shared.nodes))], &p.metadata
 }
 
-// readNode returns the operands of a node's record, which are good until the next is read.
+func (p *Parser) indexOwnMetadata() {
+	b := p.metadataBlock
+	p.metadataBlock = block{}
+	p.indexMetadata(&p.metadata, b, func(*cursor) {})
+}
+
+// readNode is operandsOf for a node that bears on the code, whose parts count against the limit.
 func (p *Parser) readNode(node metadataNode, x *metadataIndex) []uint64 {
+	ops := p.operandsOf(node, x)
+	p.spend(len(ops))
+	return ops
+}
+
+// operandsOf returns the operands of a node's record, which are good until the next is read.
+func (p *Parser) operandsOf(node metadataNode, x *metadataIndex) []uint64 {
 	c := &p.node
 	p.open(c, x.block)
 	c.own, c.bit = x.own, node.place
 	c.nextOrAbbreviation()
 	c.read()
-	p.spend(len(c.ops))
 	return c.ops
 }
 
@@ -132,27 +144,38 @@ func (p *Parser) metadataNumber(id uint64) (_ uint64, isNumber bool) {
 // readMetadata indexes the module's nodes, and reads its flags and what is attached to its variables and declarations.
 func (r *reader) readMetadata(kinds, nodes block) {
 	s := r.s
-	s.metadataKinds, s.profileKind = map[uint64]string{}, null
+	s.metadataKinds, s.profileKind, s.debug.kind, s.debug.linkKind = map[uint64]string{}, null, null, null
 	for r.open(&r.cursor, kinds); r.exists() && r.nextRecord(); {
 		kind, name := r.take(), text(r.ops)
-		if s.metadataKinds[kind] = name; name == "prof" {
+		switch s.metadataKinds[kind] = name; name {
+		case "prof":
 			s.profileKind = kind
+		case "dbg":
+			s.debug.kind = kind
+		case "DIAssignID":
+			s.debug.linkKind = kind
 		}
 	}
 	if !nodes.exists() {
 		return
 	}
 	var name string
-	var flags []uint64
+	var flags, units []uint64
+	var attached []attachment
 	r.indexMetadata(&s.metadata, nodes, func(c *cursor) {
 		switch r.pos = c.pos; {
 		case c.code == metaName:
 			name = text(c.ops)
 		case c.code == metaGlobalAttach:
-			g := &s.Module.Globals[entry(c, s.values.entries[:len(s.Module.Globals)], c.take(), "global").n]
-			for ; len(c.ops) > 0; c.take() {
-				irread.Attach(g, s.metadataKinds[c.take()], int(g.Pos))
+			id := ir.GlobalID(entry(c, s.values.entries[:len(s.Module.Globals)], c.take(), "global").n)
+			for g := &s.Module.Globals[id]; len(c.ops) > 0; {
+				kind, node := c.take(), c.take()
+				if irread.Attach(g, s.metadataKinds[kind], int(g.Pos)); kind == s.debug.kind {
+					attached = append(attached, attachment{id, node})
+				}
 			}
+		case name == "llvm.dbg.cu":
+			units = append(units, c.ops...)
 		case name == "llvm.module.flags":
 			flags = append(flags, c.ops...)
 		}
@@ -160,6 +183,7 @@ func (r *reader) readMetadata(kinds, nodes block) {
 	for _, id := range flags {
 		r.moduleFlag(id)
 	}
+	r.findDebugInfo(units, attached)
 }
 
 // moduleFlag reads !{i32 behaviour, !"name", value}.
@@ -191,6 +215,9 @@ func (p *Parser) readAttachments(b block) {
 	for p.open(c, b); c.nextRecord(); {
 		if p.pos = c.pos; len(c.ops)%2 == 0 {
 			for ; len(c.ops) > 0; c.take() {
+				if p.debug != nil && c.ops[0] == p.s.debug.kind {
+					p.debug.Subprogram = p.nodeNumbered(c.ops[1])
+				}
 				g := *p.F.Global() // a copy, since by now the module cannot change
 				kind := p.s.metadataKinds[c.take()]
 				if irread.Attach(&g, kind, p.pos); g.Associated {
@@ -200,6 +227,9 @@ func (p *Parser) readAttachments(b block) {
 			continue
 		}
 		for i := 1; i < len(c.ops); i += 2 {
+			if p.debug != nil && c.ops[i] == p.s.debug.linkKind {
+				p.debug.Links = append(p.debug.Links, p.nodeNumbered(c.ops[i+1]))
+			}
 			if c.ops[i] != p.s.profileKind {
 				continue
 			}

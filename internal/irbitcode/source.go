@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/llc-go/llc-go/internal/debuginfo"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/irread"
 )
@@ -30,6 +31,7 @@ func Is(src []byte) bool {
 type Source struct {
 	Module *ir.Module
 	Bodies []Body
+	Debug  *debuginfo.Module // or nil
 
 	// NameBlocks makes Parsers read the names of blocks, which only dumps need.
 	NameBlocks bool
@@ -47,6 +49,7 @@ type Source struct {
 	metadata      metadataIndex
 	metadataKinds map[uint64]string
 	profileKind   uint64
+	debug         debugIndex
 
 	blockNumbers blockNumbers
 }

@@ -18,6 +18,8 @@ type Intrinsic struct {
 	id   ir.Intrinsic
 	args argumentRule
 	op   ir.Op // in place of id: the instruction that a constrained intrinsic stands for
+
+	record string // the debug record that it stands for
 }
 
 // argumentRule tells how written arguments become those that package ir describes.
@@ -56,8 +58,11 @@ var intrinsicsByName = func() map[string]*Intrinsic {
 		}
 		table["llvm.experimental.vector.reduce."+operation] = table[id.String()]
 	}
+	for _, record := range [...]string{"value", "declare", "assign", "label"} {
+		table["llvm.dbg."+record] = &Intrinsic{id: ir.Hint, args: dropCall, record: record}
+	}
 	for _, row := range []Spelled[Intrinsic]{
-		{Intrinsic{id: ir.Hint, args: dropCall}, "dbg.value dbg.declare dbg.assign dbg.label dbg.addr"},
+		{Intrinsic{id: ir.Hint, args: dropCall}, "dbg.addr"},
 		{Intrinsic{id: ir.Hint, args: dropArgs}, `assume donothing sideeffect experimental.noalias.scope.decl var.annotation
 			invariant.end pseudoprobe fake.use codeview.annotation pcmarker`},
 		{Intrinsic{id: ir.Allowed, args: dropArgs}, `allow.runtime.check allow.ubsan.check allow.sanitize.address allow.sanitize.hwaddress

@@ -46,6 +46,10 @@ func SetModuleFlag(m *ir.Module, name string, pos int, number func() int64, text
 	switch name {
 	case "target-abi":
 		m.ABI = text()
+	case "Debug Info Version":
+		m.DebugInfoVersion = number()
+	case "Dwarf Version":
+		m.DWARFVersion = number()
 	case "PIE Level":
 		m.PIE = number() != 0
 	case "stack-protector-guard":

@@ -30,6 +30,8 @@ type Parser struct {
 	pointee       ir.Type   // of the last typed pointer, or the last elementtype
 	elements      []ir.Type // that of each argument of the last call
 	jumping       bool      // the call just read is that of a callbr
+
+	debug, spareDebug *debugBody // the first is nil unless the body has debug information
 }
 
 // local is what a name in a body stands for. Its type is void until it is defined.
@@ -61,7 +63,9 @@ func (p *Parser) Parse(i int) (_ *ir.Func, err error) {
 	defer irread.Catch(&err)
 	body := &p.s.Bodies[i]
 	p.reset(body)
-	p.defineParams(body)
+	if p.defineParams(body); p.s.Debug != nil {
+		p.beginDebugInfo()
+	}
 	p.seek(body.open + 1)
 	for p.block(); p.tok != '}'; {
 		if p.tok == tUseListOrder {
@@ -73,7 +77,9 @@ func (p *Parser) Parse(i int) (_ *ir.Func, err error) {
 	if p.end != body.open+body.Size {
 		p.expected("an instruction")
 	}
-	p.resolveForwards()
+	if p.resolveForwards(); p.debug != nil {
+		p.endDebugInfo()
+	}
 	return &p.F, nil
 }
 
@@ -122,7 +128,7 @@ func (p *Parser) block() {
 	}
 	for ended := false; !ended; {
 		if p.tok == tRecord {
-			p.skipAttribute()
+			p.debugRecord()
 			continue
 		}
 		pos, name := p.pos, int32(absent)

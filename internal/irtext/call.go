@@ -26,7 +26,7 @@ func (p *Parser) call(in *ir.Inst, tail ir.TailKind) {
 		if p.tok != '(' || in.Type != ir.Void {
 			failAt(typePos, "a debug intrinsic takes arguments and returns void")
 		}
-		p.skipGroup()
+		p.debugIntrinsic(known)
 		p.callAttributes()
 		in.Op = ir.Invalid
 		return

@@ -23,11 +23,13 @@ func (r *reader) outlineNode() {
 }
 
 func (r *reader) outlineNamedMetadata() {
-	flags := string(r.text) == "llvm.module.flags"
+	name := r.text
 	r.next()
-	r.expect('=')
-	if flags {
+	switch r.expect('='); string(name) {
+	case "llvm.module.flags":
 		r.moduleFlags = append(r.moduleFlags, r.pos)
+	case "llvm.dbg.cu":
+		r.s.debug.unitLists = append(r.s.debug.unitLists, r.pos)
 	}
 	r.skipNode(nil)
 }
@@ -95,8 +97,12 @@ func (p *Parser) attachment() []uint32 {
 
 // globalAttachment reads an attachment of a function or a variable.
 func (p *Parser) globalAttachment(g *ir.Global) {
-	irread.Attach(g, string(p.text), p.pos)
-	p.attachment()
+	if irread.Attach(g, string(p.text), p.pos); string(p.text) == "dbg" {
+		p.next()
+		p.attachToGlobal(g)
+	} else {
+		p.attachment()
+	}
 }
 
 // instructionAttachments reads the attachments after an instruction, whose edges are succs.
@@ -104,6 +110,9 @@ func (p *Parser) instructionAttachments(succs []ir.Succ) {
 	for p.tok == tMetaName || p.accept(',') {
 		if p.tok != tMetaName {
 			p.expected("a metadata attachment")
+		}
+		if p.debug != nil && p.debugAttachment() {
+			continue
 		}
 		if weights := p.attachment(); len(weights) == len(succs) {
 			for i := range succs {

@@ -10,6 +10,7 @@ package irtext
 import (
 	"bytes"
 
+	"github.com/llc-go/llc-go/internal/debuginfo"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/irread"
 )
@@ -18,6 +19,7 @@ import (
 type Source struct {
 	Module *ir.Module
 	Bodies []Body
+	Debug  *debuginfo.Module // or nil
 
 	src []byte
 
@@ -34,6 +36,7 @@ type Source struct {
 
 	params  []paramText
 	weights []uint32
+	debug   debugIndex
 
 	blockNumbers blockNumbers
 }
@@ -123,6 +126,7 @@ func (r *reader) definitions() {
 	for _, pos := range r.moduleFlags {
 		r.readModuleFlags(pos)
 	}
+	r.findDebugInfo()
 }
 
 func (p *Parser) expectEnd(end int) {
