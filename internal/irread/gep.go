@@ -71,10 +71,15 @@ func (b *Builder) StepByConstant(in *ir.Inst, t ir.Type, v ir.Value, indexType i
 
 // AddIndex puts an index and its stride on the stack.
 func (b *Builder) AddIndex(in *ir.Inst, index ir.Value, t ir.Type, stride int64, pos int) {
-	b.Operands = append(b.Operands, index, b.IntConstant(ir.Int(b.Types.Bits(ir.Ptr)), uint64(stride), pos))
+	b.Operands = append(b.Operands, index, b.Stride(stride, pos))
 	if in.Type.Lanes() == 0 {
 		in.Type = ir.Vector(ir.Ptr, t.Lanes())
 	}
+}
+
+// Stride adds the constant that follows an index.
+func (b *Builder) Stride(stride int64, pos int) ir.Value {
+	return b.IntConstant(ir.Int(b.Types.Bits(ir.Ptr)), uint64(stride), pos)
 }
 
 // EndGEP cuts the constant offset to the width of a pointer.

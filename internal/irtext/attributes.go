@@ -138,9 +138,6 @@ func (p *Parser) byValType() ir.Type {
 // parameter reads the type and the attributes of a parameter or an argument.
 func (p *Parser) parameter() (ir.Type, ir.ParamAttrs) {
 	p.pointee = ir.Void
-	if t := p.plainArgument(); t != ir.Void {
-		return t, ir.ParamAttrs{}
-	}
 	return p.anyType(), p.paramAttributes()
 }
 

@@ -12,10 +12,12 @@ type Parser struct {
 	irread.Builder
 	s *Source
 
-	names      symbols // of values and blocks; the ids index locals
-	locals     []local
-	nextNumber uint64 // the name of the next value or block that has none
-	forwards   []forward
+	// A value or a block that is named n, a number below numberLimit, is locals[2n]. The kth of the other names is locals[2k+1].
+	locals      []local
+	names       symbols
+	numberLimit uint64
+	nextNumber  uint64 // the name of the next value or block that has none
+	forwards    []forward
 
 	// Lists under construction. They are stacks because constants and types nest.
 	typeStack []ir.Type
@@ -89,8 +91,9 @@ const bytesPerInstruction = 40
 func (p *Parser) reset(body *Body) {
 	n := body.Size / bytesPerInstruction
 	p.Reset(body.Global, n)
-	p.locals = flat.Emptied(p.locals, n)
-	p.names.reset(body.Size + 4*len(p.F.Global().Sig.Params))
+	// There are fewer names than the limit, so no number past it has a place in locals.
+	p.locals, p.numberLimit = flat.Emptied(p.locals, 2*n), uint64(body.Size+len(p.F.Global().Sig.Params)+localsStride)
+	p.names.reset(0)
 	p.forwards, p.typeStack = p.forwards[:0], p.typeStack[:0]
 	p.blockAddressPos = 0
 	p.nextNumber, p.depth, p.invoking, p.jumping = 0, 0, false, false
@@ -122,21 +125,24 @@ func (p *Parser) block() {
 	var label []byte
 	if pos := p.pos; p.tok == tLabel {
 		label = p.text
-		p.define(p.newName(), pos, local{labelType, ir.Value(id)})
+		name := p.nameID()
+		p.passLabel()
+		p.define(name, pos, local{labelType, ir.Value(id)})
 	} else {
 		p.define(absent, pos, local{labelType, ir.Value(id)})
 	}
 	for ended := false; !ended; {
+		if p.plainRun(id) {
+			break
+		}
 		if p.tok == tRecord {
 			p.debugRecord()
 			continue
 		}
 		pos, name := p.pos, int32(absent)
 		if p.tok == tLocal {
-			if name = p.nameID(); !p.skipEquals() {
-				p.next()
-				p.expect('=')
-			}
+			name = p.nameID()
+			p.passEquals()
 		}
 		f.Insts = append(f.Insts, ir.Inst{})
 		index := len(f.Insts) - 1
@@ -149,9 +155,6 @@ func (p *Parser) block() {
 		} else if p.jumping {
 			p.asmEdges(pos, id)
 			in, ended, p.jumping = &f.Insts[index], true, false
-		}
-		if p.tok == ',' {
-			p.skipAliasTag()
 		}
 		if p.tok == ',' || p.tok == tMetaName {
 			p.instructionAttachments(f.Succs[firstSucc:])
@@ -169,13 +172,21 @@ func (p *Parser) block() {
 }
 
 // localID returns the index in locals of the current token's name.
-func (p *Parser) localID() int32 {
-	id := p.names.add(&p.token)
-	if int(id) == len(p.locals) {
-		p.locals = append(p.locals, local{})
+func (p *Parser) localID() int32 { return p.localOf(&p.token) }
+
+func (p *Parser) localOf(name *token) int32 {
+	id := 2 * int(name.num)
+	if !name.numbered || name.num >= p.numberLimit {
+		id = 2*int(p.names.add(name)) + 1
 	}
-	return id
+	if id >= len(p.locals) {
+		p.locals = append(p.locals, make([]local, min(id+localsStride, 2*int(p.numberLimit))-len(p.locals))...)
+	}
+	return int32(id)
 }
+
+// localsStride is how far locals grows at once, so that numbers in order seldom make it.
+const localsStride = 64
 
 // newName reads the name that a value or a block is about to get.
 func (p *Parser) newName() int32 {
@@ -199,9 +210,7 @@ func (p *Parser) nameID() int32 {
 // define gives a name its meaning. If name is absent, the next number serves.
 func (p *Parser) define(name int32, pos int, meaning local) {
 	if name == absent {
-		if name = p.names.addNumber(p.nextNumber); int(name) == len(p.locals) {
-			p.locals = append(p.locals, local{})
-		}
+		name = p.localOf(&token{numbered: true, num: p.nextNumber})
 		p.nextNumber++
 	}
 	if p.locals[name].typ != ir.Void {
@@ -218,11 +227,16 @@ func (p *Parser) useLocal(t ir.Type) ir.Value {
 		if l.typ != ir.Void {
 			p.wrongType(p.pos, l.typ, t)
 		}
-		l.value = ir.Value(firstForward + len(p.forwards))
-		p.forwards = append(p.forwards, forward{id, t, ir.Pos(p.pos)})
+		l.value = p.useLater(id, t, p.pos)
 	}
 	p.next()
 	return l.value
+}
+
+// useLater returns what stands for a local that is not yet defined.
+func (p *Parser) useLater(id int32, t ir.Type, pos int) ir.Value {
+	p.forwards = append(p.forwards, forward{id, t, ir.Pos(pos)})
+	return ir.Value(firstForward + len(p.forwards) - 1)
 }
 
 func (p *Parser) wrongType(pos int, found, want ir.Type) {
@@ -279,10 +293,6 @@ func (p *Parser) pushTyped() ir.Type {
 
 // pushNext reads a comma, a type and a value, and returns the type.
 func (p *Parser) pushNext() ir.Type {
-	if t := p.commonType(); t != ir.Void {
-		p.push(t)
-		return t
-	}
 	p.expect(',')
 	return p.pushTyped()
 }

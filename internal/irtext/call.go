@@ -84,7 +84,16 @@ func (p *Parser) arguments(in *ir.Inst, written ir.Type, known *irread.Intrinsic
 		fixed = p.Types.Len(written) - 1
 	}
 	p.typeStack, p.elements = p.typeStack[:0], p.elements[:0]
-	for p.expect('('); p.listContinues(len(p.typeStack) == 0, ')'); {
+	if p.tok != '(' {
+		p.expectedMark('(')
+	}
+	for mark := kind('('); p.tok == mark; mark = ',' {
+		if fixed < 0 && p.plainArgument() {
+			continue
+		}
+		if p.next(); mark == '(' && p.tok == ')' {
+			break
+		}
 		pos, i := p.pos, len(p.typeStack)
 		if p.tok == tDots {
 			if tail != ir.MustTail || fixed < 0 || !p.Types.Variadic(written) {

@@ -265,9 +265,6 @@ func (p *Parser) field(in *ir.Inst, t, indexType ir.Type) ir.Type {
 
 // accessAlignment reads the optional alignment of a load or a store of type t.
 func (p *Parser) accessAlignment(t ir.Type) uint8 {
-	if align, ok := p.smallAlignment(); ok {
-		return align
-	}
 	if !p.more() {
 		return irread.Log2(p.Types.Align(t))
 	}

@@ -64,6 +64,12 @@ func (l *lexer) at(i int) byte {
 // span returns the end of the run of bytes of a class that starts at i.
 func (l *lexer) span(i int, class uint8) int {
 	src := l.src
+	for ; i+8 <= len(src); i += 8 { // C++ and Rust have names of hundreds of bytes
+		b := (*[8]byte)(src[i:])
+		if byteClass[b[7]]&byteClass[b[6]]&byteClass[b[5]]&byteClass[b[4]]&byteClass[b[3]]&byteClass[b[2]]&byteClass[b[1]]&byteClass[b[0]]&class == 0 {
+			break
+		}
+	}
 	for i < len(src) && byteClass[src[i]]&class != 0 {
 		i++
 	}
@@ -232,7 +238,7 @@ func (l *lexer) word() {
 			n += wordLength(binary.LittleEndian.Uint64(text[8:]))
 			tail = binary.BigEndian.Uint64(text[n-8:])
 		}
-		if k := &keywords[keywordSlot(tail)]; k.tail == tail && len(k.name) == n && (n <= 8 || n < 16 && k.name[:8] == string(text[:8])) {
+		if k := &keywords[keywordSlot(tail)]; k.tail == tail && int(k.length) == n && (n <= 8 || n < 16 && longKeywords[k.long][:8] == string(text[:8])) {
 			l.tok, l.num, l.end = k.kind, uint64(k.value), l.pos+n
 			return
 		}
@@ -257,7 +263,7 @@ func (l *lexer) anyWord() {
 	n := i - l.pos
 	for slot := keywordSlot(tail); ; slot++ {
 		k := &keywords[slot%uint64(len(keywords))]
-		if k.tail == tail && len(k.name) == n && (n <= 8 || k.name == string(src[l.pos:i])) {
+		if k.tail == tail && int(k.length) == n && (n <= 8 || longKeywords[k.long] == string(src[l.pos:i])) {
 			l.tok, l.num = k.kind, uint64(k.value)
 			return
 		}

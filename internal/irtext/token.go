@@ -118,30 +118,40 @@ const (
 
 // keyword is a slot in the table of keywords.
 type keyword struct {
-	tail  uint64 // the last eight bytes of name
-	name  string
-	value uint32
-	kind  kind
+	tail   uint64 // the last eight bytes of the word
+	value  uint32
+	kind   kind
+	length uint8
+	long   uint8 // of a word of more than eight bytes, its index in longKeywords
 }
 
-const keywordBits = 11
+const keywordBits = 10
 
 // keywords is open-addressed. The commonest words are entered first, so they are found in one probe.
 var keywords [1 << keywordBits]keyword
+
+var (
+	longKeywords    [1 << 8]string
+	numLongKeywords int
+)
 
 func keywordSlot(tail uint64) uint64 { return tail * 0x9E3779B97F4A7C15 >> (64 - keywordBits) }
 
 func addKeywords[V ~uint8 | ~uint16 | ~uint32 | ~int](k kind, value V, names string) {
 	for name := range strings.FieldsSeq(names) {
-		var tail uint64
+		entry := keyword{value: uint32(value), kind: k, length: uint8(len(name)), long: uint8(numLongKeywords)}
 		for _, c := range []byte(name) {
-			tail = tail<<8 | uint64(c)
+			entry.tail = entry.tail<<8 | uint64(c)
 		}
-		i := keywordSlot(tail)
-		for keywords[i].name != "" {
+		if len(name) > 8 {
+			longKeywords[numLongKeywords] = name
+			numLongKeywords++
+		}
+		i := keywordSlot(entry.tail)
+		for keywords[i].length != 0 {
 			i = (i + 1) % uint64(len(keywords))
 		}
-		keywords[i] = keyword{tail, name, uint32(value), k}
+		keywords[i] = entry
 	}
 }
 
@@ -170,6 +180,7 @@ func init() {
 		{ir.Type(ir.KindHalf), "half"}, {ir.Type(ir.KindBFloat), "bfloat"}, {ir.Type(ir.KindFP80), "x86_fp80"},
 		{ir.Type(ir.KindFP128), "fp128"}, {metadataType, "metadata"}, {ir.Type(ir.KindToken), "token"},
 	})
+	addInstructionWords()
 	for _, row := range []spelled[kind]{
 		{tAlign, "align"}, {tTo, "to"}, {tX, "x"}, {tNull, "null"}, {tAddrSpace, "addrspace"}, {tAlias, "alias"},
 		{tAlignStack, "alignstack"}, {tAsm, "asm"}, {tAttributes, "attributes"}, {tBytes, "c"}, {tCC, "cc"},
@@ -186,7 +197,6 @@ func init() {
 	} {
 		addKeywords(row.value, 0, row.names)
 	}
-	addInstructionWords()
 	addGlobalWords()
 	addAttributeWords()
 }
