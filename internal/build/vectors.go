@@ -173,6 +173,7 @@ func (b *Builder) vectorOperation(in *ir.Inst) []dag.SDValue {
 }
 
 // upperProduct returns the lanes of a trunc that keeps the upper half of a product of extended vectors, or nil.
+// It is no rule, because the DAG has the wide product already split into registers, and a pattern cannot say which half a `part` takes.
 func (b *Builder) upperProduct(trunc *ir.Inst) []dag.SDValue {
 	// An instruction whose value this DAG has computed has its operands here too.
 	local := func(v ir.Value, ops ...ir.Op) []ir.Value {
