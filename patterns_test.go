@@ -2,6 +2,7 @@ package llc_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"regexp"
 	"strings"
@@ -105,6 +106,36 @@ func TestUsersHaveNamesOfTheirOwn(t *testing.T) {
 			if strings.HasPrefix(strings.ToLower(name), "my_") {
 				t.Errorf("%s has %s, and the manual keeps that prefix for users", target, name)
 			}
+		}
+	}
+}
+
+// TestFormat1 keeps the rule files that users have written working.
+func TestFormat1(t *testing.T) {
+	rules := []llc.RuleFile{{Name: "format1.rules", Text: read(t, "testdata/format1.rules")}}
+	for _, c := range []struct {
+		features, body, text string
+		word                 uint32
+	}{
+		{"", "%z = call i32 @llvm.umin(i32 %x, i32 %y)", "my.umin\ta0, a0, a1", 0x00b5050b},
+		{"", "%z = call i32 @llvm.umax(i32 %x, i32 %y)", "my.umax\ta0, a0, a1", 0x00b5150b},
+		{",+my-later", "%z = call i32 @llvm.umax(i32 %x, i32 %y)", "my.later\ta0, a0, a1", 0x80b5150b},
+		{"", "%s = shl i32 %y, 1; %z = add i32 %s, %y", "my.triple\ta0, a1", 0x0005a50b},
+		{"", "%s = shl i32 %y, 4; %z = add i32 %y, %s", "my.scale\ta0, a1, 9", 0x0095b50b},
+		{"", "%z = call i32 @llvm.bswap(i32 %x)", "my.swap\ta0", 0x0000450b},
+		{"", "%m = and i32 %x, %y; %z = sub nsw i32 %x, %m", "xori\ta1, a1, -1", 0xfff5c593},
+		{"", "%z = call i32 @llvm.riscv.my.least(i32 %y, i32 %x)", "my.umin\ta0, a1, a0", 0x00a5850b},
+	} {
+		src := function("i32 @f(i32 %x, i32 %y)", c.body+"; ret i32 %z")
+		if strings.Contains(c.body, "my.least") {
+			src = append(src, "\ndeclare i32 @llvm.riscv.my.least(i32, i32)"...)
+		}
+		o := llc.Options{Triple: "riscv32", Features: "+m,+my-unit" + c.features, Patterns: rules, Verify: true, Explain: "chosen"}
+		if got := compile(t, src, o); !bytes.Contains(got, []byte(c.text)) || !bytes.Contains(got, []byte("(format1.rules:")) {
+			t.Errorf("want %s, by a rule of the file, in\n%s", c.text, got)
+		}
+		if o.FileType = llc.Object; !bytes.Contains(compile(t, src, o), binary.LittleEndian.AppendUint32(nil, c.word)) {
+			t.Errorf("%s: the object lacks %#08x", c.text, c.word)
 		}
 	}
 }
