@@ -1,99 +1,81 @@
 package cfg
 
-import "github.com/llc-go/llc-go/internal/flat"
+import (
+	"slices"
+
+	"github.com/llc-go/llc-go/internal/flat"
+)
 
 // dominators is the dominator tree and the storage for computing it.
 type dominators struct {
-	idom  []int32
-	tree  []subtree
-	links []link
+	idom     []int32
+	tree     []subtree
+	links    []link
+	backward []edge // between reachable nodes, in the reverse postorder of their ends
 }
 
 // subtree is the range of a node and its descendants in a preorder of the dominator tree.
 type subtree struct{ start, end int32 }
-
-// link is a node's state in the algorithm of Lengauer and Tarjan. Links are
-// indexed by, and hold, preorder numbers.
-type link struct {
-	semi, idom     int32
-	ancestor, best int32 // the compressed forest, and the node of least semi on the way to ancestor
-	bucket, next   int32 // the list of nodes whose semidominator this is
-}
 
 // Dominators computes the dominator tree, unless that is done. IDom and Dominates need it.
 func (g *Graph) Dominators() {
 	if len(g.idom) > 0 {
 		return
 	}
-	links := flat.Resized(g.links, len(g.preorder))
-	for v := range links {
-		l := &links[v]
-		l.semi, l.idom, l.ancestor, l.best, l.bucket, l.next = int32(v), 0, None, int32(v), None, 0
-	}
-	g.links = links
-	for w := int32(len(links) - 1); w > 0; w-- {
-		semi := w
-		for _, p := range g.Preds(g.preorder[w]) {
-			if v := g.number[p]; v > w {
-				semi = min(semi, links[g.leastSemi(v)].semi)
-			} else if v != None {
-				semi = min(semi, v)
-			}
+	// An edge to a node that dominates its start changes no dominator. As a rule, all that lead backwards are such.
+	if g.followForwardEdges() {
+		if g.numberTree(); !slices.ContainsFunc(g.backward, func(e edge) bool { return !g.Dominates(e.to, e.from) }) {
+			return
 		}
-		parent := g.parent[w]
-		links[w].semi, links[w].ancestor = semi, parent
-		links[w].next, links[semi].bucket = links[semi].bucket, w
-		for v := links[parent].bucket; v != None; v = links[v].next {
-			links[v].idom = parent
-			if u := g.leastSemi(v); links[u].semi < links[v].semi {
-				links[v].idom = u
-			}
-		}
-		links[parent].bucket = None
 	}
-	g.idom = filled(g.idom, g.nodes(), None)
-	for w := 1; w < len(links); w++ {
-		l := &links[w]
-		if l.idom != l.semi {
-			l.idom = links[l.idom].idom
-		}
-		g.idom[g.preorder[w]] = g.preorder[l.idom]
-	}
+	g.followSemidominators()
 	g.numberTree()
 }
 
-// leastSemi returns the node of least semidominator on the forest's path up from
-// v, which is no root, and shortens that path.
-func (g *Graph) leastSemi(v int32) int32 {
-	links, path := g.links, g.stack[:0]
-	for u := v; links[links[u].ancestor].ancestor != None; u = links[u].ancestor {
-		path = append(path, u)
-	}
-	for i := len(path) - 1; i >= 0; i-- {
-		l := &links[path[i]]
-		above := &links[l.ancestor]
-		if links[above.best].semi < links[l.best].semi {
-			l.best = above.best
+// climbsPerEdge is the budget of followForwardEdges, which could otherwise take quadratic time.
+const climbsPerEdge = 16
+
+// followForwardEdges lists the edges that lead backwards in reverse postorder, and finds the
+// dominators that hold without them. It reports whether its budget sufficed for those.
+func (g *Graph) followForwardEdges() bool {
+	g.idom, g.backward, g.cursor = filled(g.idom, g.nodes(), None), g.backward[:0], flat.Resized(g.cursor, len(g.rpo))
+	up, budget := g.cursor, climbsPerEdge*len(g.edges) // up is idom, by rank
+	for at, n := range g.rpo {
+		common := None
+		for i, first := g.predStart[n+1]-1, g.predStart[n]; i >= first; i-- {
+			switch from := g.rank[g.preds[i]]; {
+			case from == None:
+			case int(from) >= at:
+				g.backward = append(g.backward, edge{g.preds[i], n})
+			case common == None:
+				common = from
+			default:
+				for ; from != common && budget > 0; budget-- {
+					from, common = up[max(from, common)], min(from, common)
+				}
+			}
 		}
-		l.ancestor = above.ancestor
+		if up[at] = common; at > 0 {
+			g.idom[n] = g.rpo[common]
+		}
 	}
-	g.stack = path
-	return links[v].best
+	return budget > 0 || len(g.edges) == 0
 }
 
 // numberTree gives each node its subtree. An unreachable node's is empty.
 func (g *Graph) numberTree() {
-	g.tree = filled(g.tree, g.nodes(), subtree{})
+	g.tree = flat.Zeroed(g.tree, g.nodes())
 	size := filled(g.cursor, g.nodes(), 1)
 	g.cursor = size
-	for i := len(g.rpo) - 1; i > 0; i-- {
-		size[g.idom[g.rpo[i]]] += size[g.rpo[i]]
+	idom, tree := g.idom[:len(size)], g.tree[:len(size)]
+	for _, n := range slices.Backward(g.rpo[1:]) {
+		size[idom[n]] += size[n]
 	}
 	// A node's end grows as its children take their ranges.
 	g.tree[0] = subtree{0, 1}
 	for _, n := range g.rpo[1:] {
-		above := &g.tree[g.idom[n]]
-		g.tree[n] = subtree{above.end, above.end + 1}
+		above := &tree[idom[n]]
+		tree[n] = subtree{above.end, above.end + 1}
 		above.end += size[n]
 	}
 }

@@ -25,8 +25,8 @@ type Graph struct {
 
 	rpo      []int32
 	preorder []int32 // the reachable nodes in the order that the search met them
-	number   []int32 // each node's index in preorder, or None
-	parent   []int32 // in the search tree; both index and value are preorder numbers
+	parent   []int32 // of each reachable node, in the search tree
+	rank     []int32 // each node's index in rpo, or None
 	stack    []int32
 	cursor   []int32
 
@@ -46,8 +46,7 @@ func filled[T any](s []T, n int, v T) []T {
 // Reset makes g a graph of that many nodes, at least one, and no edges.
 func (g *Graph) Reset(nodes int) {
 	g.edges = flat.Emptied(g.edges, 2*nodes)
-	g.succStart = filled(g.succStart, nodes+1, 0)
-	g.predStart = filled(g.predStart, nodes+1, 0)
+	g.succStart, g.predStart = flat.Zeroed(g.succStart, nodes+1), flat.Zeroed(g.predStart, nodes+1)
 	g.idom, g.loops = g.idom[:0], g.loops[:0]
 }
 
@@ -62,21 +61,20 @@ func (g *Graph) AddEdge(from, to int32) {
 
 // Finish ends the adding of edges, and makes the other methods usable.
 func (g *Graph) Finish() {
-	for n := range g.nodes() {
-		g.succStart[n+1] += g.succStart[n]
-		g.predStart[n+1] += g.predStart[n]
+	succStart, predStart := g.succStart, g.predStart[:len(g.succStart)]
+	var succEnd, predEnd, most int32
+	for n, count := range succStart {
+		succEnd, predEnd, most = succEnd+count, predEnd+predStart[n], max(most, count)
+		succStart[n], predStart[n] = succEnd, predEnd
 	}
-	g.succs = filled(g.succs, len(g.edges), 0)
-	g.preds = filled(g.preds, len(g.edges), 0)
-	for i := len(g.edges) - 1; i >= 0; i-- {
-		e := g.edges[i]
-		g.succStart[e.from]--
-		g.succs[g.succStart[e.from]] = e.to
-		g.predStart[e.to]--
-		g.preds[g.predStart[e.to]] = e.from
+	succs, preds := flat.Resized(g.succs, len(g.edges)), flat.Resized(g.preds, len(g.edges))
+	for _, e := range slices.Backward(g.edges) {
+		s, p := succStart[e.from]-1, predStart[e.to]-1
+		succStart[e.from], predStart[e.to], succs[s], preds[p] = s, p, e.to, e.from
 	}
-	for n := range int32(g.nodes()) {
-		if g.succStart[n+1]-g.succStart[n] > manySuccs {
+	g.succs, g.preds = succs, preds
+	for n := int32(0); most > manySuccs && int(n) < g.nodes(); n++ {
+		if len(g.Succs(n)) > manySuccs {
 			slices.Sort(g.Succs(n))
 		}
 	}
@@ -89,27 +87,28 @@ const manySuccs = 64
 // search walks depth first. It takes a node's last successor first, so that the
 // first one comes first in reverse postorder.
 func (g *Graph) search() {
-	g.number = filled(g.number, g.nodes(), None)
-	g.cursor = append(g.cursor[:0], g.succStart[1:]...)
-	g.number[0] = 0
-	g.preorder, g.parent, g.rpo = append(g.preorder[:0], 0), append(g.parent[:0], 0), g.rpo[:0]
-	stack := append(g.stack[:0], 0)
-	for len(stack) > 0 {
-		n := stack[len(stack)-1]
-		if g.cursor[n] == g.succStart[n] {
-			g.rpo = append(g.rpo, n)
-			stack = stack[:len(stack)-1]
+	nodes := g.nodes()
+	g.rank, g.parent, g.preorder = filled(g.rank, nodes, None), flat.Resized(g.parent, nodes), flat.Resized(g.preorder, nodes)
+	g.cursor, g.rpo = append(g.cursor[:0], g.succStart[1:]...), flat.Resized(g.rpo, nodes)
+	rank, parent, cursor, start := g.rank[:nodes], g.parent[:nodes], g.cursor[:nodes], g.succStart[:nodes]
+	met, left := 1, 0
+	rank[0], parent[0], g.preorder[0] = 0, None, 0
+	for n := int32(0); n != None; {
+		next := cursor[n] - 1
+		if next < start[n] {
+			g.rpo[left], left, n = n, left+1, parent[n]
 			continue
 		}
-		g.cursor[n]--
-		if s := g.succs[g.cursor[n]]; g.number[s] == None {
-			g.number[s] = int32(len(g.preorder))
-			g.preorder, g.parent = append(g.preorder, s), append(g.parent, g.number[n])
-			stack = append(stack, s)
+		if cursor[n] = next; rank[g.succs[next]] == None {
+			s := g.succs[next]
+			rank[s], parent[s], g.preorder[met], met, n = 0, n, s, met+1, s
 		}
 	}
-	g.stack = stack
+	g.preorder, g.rpo = g.preorder[:met], g.rpo[:met]
 	slices.Reverse(g.rpo)
+	for i, n := range g.rpo {
+		rank[n] = int32(i)
+	}
 }
 
 // Succs returns the ends of the edges that leave n, in the order they were added unless they are many.
@@ -122,4 +121,4 @@ func (g *Graph) Preds(n int32) []int32 { return g.preds[g.predStart[n]:g.predSta
 func (g *Graph) RPO() []int32 { return g.rpo }
 
 // Reachable reports whether a path leads from the entry to n.
-func (g *Graph) Reachable(n int32) bool { return g.number[n] != None }
+func (g *Graph) Reachable(n int32) bool { return g.rank[n] != None }

@@ -1,5 +1,7 @@
 package cfg
 
+import "github.com/llc-go/llc-go/internal/flat"
+
 // Loop is a natural loop: a header, and the nodes that it dominates and that
 // reach it again. A cycle with several entries is no loop.
 type Loop struct {
@@ -28,12 +30,12 @@ func (g *Graph) Loops() []Loop {
 	}
 	g.Dominators()
 	g.loops, g.outermost = append(g.loops, Loop{Parent: None}), append(g.outermost[:0], 0)
-	g.loopOf = filled(g.loopOf, g.nodes(), 0)
-	for i := len(g.rpo) - 1; i >= 0; i-- {
-		header, latches := g.rpo[i], g.stack[:0]
-		for _, p := range g.Preds(header) {
-			if g.Reachable(p) && g.Dominates(header, p) {
-				latches = append(latches, p)
+	g.loopOf = flat.Zeroed(g.loopOf, g.nodes())
+	for i := len(g.backward) - 1; i >= 0; {
+		header, latches := g.backward[i].to, g.stack[:0]
+		for ; i >= 0 && g.backward[i].to == header; i-- {
+			if from := g.backward[i].from; g.Dominates(header, from) {
+				latches = append(latches, from)
 			}
 		}
 		if len(latches) > 0 {
@@ -84,7 +86,7 @@ func (g *Graph) widest(loop int32) int32 {
 // orderByLoops reserves room for a whole loop when it meets the header. Until
 // then the loop's end holds its size, and after that the next free place.
 func (g *Graph) orderByLoops() {
-	g.order = filled(g.order, len(g.rpo), 0)
+	g.order = flat.Resized(g.order, len(g.rpo))
 	g.position = filled(g.position, g.nodes(), None)
 	for _, n := range g.rpo {
 		loop := &g.loops[g.loopOf[n]]
