@@ -48,7 +48,11 @@ func (a *Allocator) assignAll() {
 	a.placeMembers()
 	a.drain(fresh)
 	for id := int32(1); id < roots; id++ {
-		if r := &a.ranges[id]; r.isMember && r.reg == 0 && !r.queued {
+		r := &a.ranges[id]
+		if r.reg != 0 || r.queued || !r.hinted && !r.exempt && a.placeShort(id, r) {
+			continue
+		}
+		if r.isMember {
 			a.placeWholes(id)
 			a.drain(fresh)
 		}
@@ -127,14 +131,36 @@ func (a *Allocator) setExemptions(refs span, lift bool) {
 func (a *Allocator) takeHint(id int32) bool {
 	r := &a.ranges[id]
 	if a.takeUp(r) {
-		// Other registers are mostly still free, and finding that out would take the whole length of the range.
-		a.allowed &= a.gatherHints(r)
-		if reg := a.bestHint(r, a.freeUnits()); reg != mir.NoReg {
+		if reg := a.freeHint(r); reg != mir.NoReg {
 			a.assign(id, reg)
 		}
 	}
 	a.putDown(id)
 	return r.reg != 0
+}
+
+// placeShort is a quick way to what place does for most ranges: one that lies within a
+// word, and asks for nothing, gets the first free register that is paid for. It reports whether it applied.
+func (a *Allocator) placeShort(id int32, r *liveRange) bool {
+	seg, class := &a.segs[r.segs.start], &a.classes[r.class]
+	index := seg.from >> 6
+	if r.segs.len() != 1 || (seg.to-1)>>6 != index {
+		return false
+	}
+	base, points := index*a.stride, wordMask(seg.from, seg.to)
+	cells, unpaid := a.taken[base:], ^a.paid
+	for _, reg := range class.order {
+		units := a.unitsOf[uint8(reg)]
+		if units&(units-1) != 0 {
+			break
+		}
+		if unit := firstUnit(units); cells[unit]&points == 0 && units&unpaid == 0 {
+			a.occupyCell(base+unit, points, id)
+			a.setRegister(r, reg)
+			return true
+		}
+	}
+	return false
 }
 
 // place gives a range a register, or defers it, or splits it.
@@ -163,19 +189,21 @@ func (a *Allocator) place(id int32) {
 
 // choose returns a register for the range in hand, and frees it if need be.
 func (a *Allocator) choose(r *liveRange) mir.Reg {
-	class, free := &a.classes[r.class], a.freeUnits()
+	class := &a.classes[r.class]
 	if r.isWhole && a.optimize {
-		if reg := a.roomiest(r, free); reg != mir.NoReg {
+		if reg := a.roomiest(r, clearAlong(a.taken, a.allowed, a.words)); reg != mir.NoReg {
 			return reg
 		}
 	}
-	if reg := a.freeHint(r, free); reg != mir.NoReg {
+	if r.hinted {
+		if reg := a.freeHint(r); reg != mir.NoReg {
+			return reg
+		}
+	}
+	if reg := a.firstFree(class, a.allowed&a.paid, ^mir.Units(0)); reg != mir.NoReg {
 		return reg
 	}
-	if reg := a.firstWithin(class, free&a.paid); reg != mir.NoReg {
-		return reg
-	}
-	unpaid := a.firstWithin(class, free)
+	unpaid := a.firstFree(class, a.allowed, ^a.paid)
 	switch {
 	case unpaid != mir.NoReg && a.worthSaving(r):
 		return unpaid
@@ -185,8 +213,33 @@ func (a *Allocator) choose(r *liveRange) mir.Reg {
 	return a.evictFor(r)
 }
 
-// freeUnits returns the units that the range in hand could have as things are.
-func (a *Allocator) freeUnits() mir.Units { return clearAlong(a.taken, a.allowed, a.words) }
+// isFree reports whether the range in hand could have those units as things are.
+func (a *Allocator) isFree(units mir.Units) bool {
+	for taken := a.taken; units != 0; units &= units - 1 {
+		unit := firstUnit(units)
+		for i := range a.words {
+			if w := &a.words[i]; taken[w.base+unit]&w.mask != 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// firstFree returns the most preferred free register that is within one set of units and meets another, or NoReg.
+func (a *Allocator) firstFree(c *class, within, meets mir.Units) mir.Reg {
+	if within&meets == 0 {
+		return mir.NoReg
+	}
+	cells, points := a.taken[a.words[0].base:], a.words[0].mask
+	for _, reg := range c.order {
+		units := a.unitsOf[uint8(reg)]
+		if units&^within == 0 && units&meets != 0 && cells[firstUnit(units)]&points == 0 && (len(a.words) == 1 && units&(units-1) == 0 || a.isFree(units)) {
+			return reg
+		}
+	}
+	return mir.NoReg
+}
 
 // firstWithin returns the most preferred register that has no other units than those, or NoReg.
 func (a *Allocator) firstWithin(c *class, units mir.Units) mir.Reg {
@@ -201,20 +254,24 @@ func (a *Allocator) firstWithin(c *class, units mir.Units) mir.Reg {
 }
 
 // freeHint returns the free register that saves the most moves, if any saves one.
-func (a *Allocator) freeHint(r *liveRange, free mir.Units) mir.Reg {
-	if !r.hinted || free == 0 {
-		return mir.NoReg
-	}
+func (a *Allocator) freeHint(r *liveRange) mir.Reg {
 	a.gatherHints(r)
-	return a.bestHint(r, free)
+	best, class := hint{}, &a.classes[r.class]
+	for _, h := range a.hints {
+		if units := a.unitsOf[h.reg]; h.freq > best.freq && units&^a.allowed == 0 && a.isFree(units) && slices.Contains(class.order, mir.Reg(h.reg)) {
+			best = h
+		}
+	}
+	return mir.Reg(best.reg)
 }
 
-// gatherHints fills a.hints, and returns their units.
-func (a *Allocator) gatherHints(r *liveRange) (units mir.Units) {
+// gatherHints fills a.hints.
+func (a *Allocator) gatherHints(r *liveRange) {
 	a.hints = a.hints[:0]
 	for _, i := range a.refsIn(r.refs) {
 		ref := &a.refs[i]
 		switch {
+		case ref.partner == 0:
 		case ref.partner < 0:
 			a.addHint(uint8(-ref.partner), ref.freq)
 		case ref.part != 0 || ref.flags&isWhole != 0:
@@ -228,20 +285,6 @@ func (a *Allocator) gatherHints(r *liveRange) (units mir.Units) {
 			a.addHint(a.refs[ref.partner].reg, ref.freq)
 		}
 	}
-	for _, h := range a.hints {
-		units |= a.unitsOf[h.reg]
-	}
-	return units
-}
-
-func (a *Allocator) bestHint(r *liveRange, free mir.Units) mir.Reg {
-	best, class := hint{}, &a.classes[r.class]
-	for _, h := range a.hints {
-		if h.freq > best.freq && a.unitsOf[h.reg]&^free == 0 && slices.Contains(class.order, mir.Reg(h.reg)) {
-			best = h
-		}
-	}
-	return mir.Reg(best.reg)
 }
 
 func (a *Allocator) addHint(reg uint8, freq float32) {

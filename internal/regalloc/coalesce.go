@@ -10,16 +10,18 @@ import (
 
 // web is a set of values that never overlap. It has the number of one of them, which heads their list.
 type web struct {
-	from, to point // around all its segments
-	last     int32
-	unlisted int32 // the first member whose segments are not yet in the table
-	segs     int32 // how many it has
-	size     int32 // roughly the words of its segments
-	class    mir.ClassID
-	isSplit  bool
-	defFreq  float32
-	refs     span
-	slot     int32 // 1 + its index in the frame, or 0
+	from, to   point // around all its segments
+	last       int32
+	unlisted   int32 // the first member whose segments are not yet in the table
+	segs       int32 // how many it has
+	size       int32 // roughly the words of its segments
+	class      mir.ClassID
+	isSplit    bool
+	isUnsorted bool // its references did not come in the order of their places
+	lastRef    point
+	defFreq    float32
+	refs       span
+	slot       int32 // 1 + its index in the frame, or 0
 }
 
 type coalescer struct {

@@ -15,9 +15,16 @@ type segment struct {
 
 type liveness struct {
 	segs    []segment // of values, and later of ranges
-	liveTo  []point   // for each block, how far the current value is live in it; all 0 between values
+	reach   []reach
 	touched []int32
 	cycles  maxTree // for each block, the last one from which edges lead back to it or to a block between
+}
+
+// reach is all that the search needs of a block, kept close together.
+type reach struct {
+	preds  span
+	end    point
+	liveTo point // how far the current value is live in it; 0 between values
 }
 
 // shortSearch is the work that any value may spend on exact liveness.
@@ -27,7 +34,10 @@ const shortSearch = 64
 // unless an instruction writes it to a register that has yet to be chosen.
 func (a *Allocator) findSegments() {
 	a.segs, a.cycles = flat.Emptied(a.segs, len(a.values)), a.cycles[:0]
-	a.liveTo = flat.Zeroed(a.liveTo, len(a.blocks))
+	a.reach = flat.Resized(a.reach, len(a.blocks))
+	for i := range a.blocks {
+		a.reach[i] = reach{preds: a.blocks[i].preds, end: a.blocks[i].end}
+	}
 	for v := int32(1); v < int32(len(a.values)); v++ {
 		val := &a.values[v]
 		val.segs.start = int32(len(a.segs))
@@ -45,53 +55,67 @@ func (a *Allocator) findSegments() {
 
 // searchBack walks from the uses of v to its definition, and reports whether the budget sufficed.
 func (a *Allocator) searchBack(v int32) bool {
-	val, liveTo := &a.values[v], a.liveTo
+	val, blocks := &a.values[v], a.reach
 	touched, last := append(a.touched[:0], val.block), val.block
-	liveTo[val.block] = a.blocks[val.block].end
+	blocks[val.block].liveTo = blocks[val.block].end
 	for u := val.far; u != 0; u = a.farUses[u].next {
-		use := a.farUses[u]
-		liveTo[use.block], touched, last = use.end, append(touched, use.block), max(last, use.block)
+		use := &a.farUses[u]
+		blocks[use.block].liveTo, touched, last = use.end, append(touched, use.block), max(last, use.block)
 	}
-	work, limit := 0, max(a.fuel, a.capped(shortSearch))
+	limit := max(a.fuel, a.capped(shortSearch))
+	left, preds := limit, a.preds
 	for i := 1; i < len(touched); i++ {
-		preds := a.predsOf(touched[i])
-		if work += len(preds); work > limit {
+		from := blocks[touched[i]].preds
+		if left -= int(from.len()); left < 0 {
 			break
 		}
-		for _, p := range preds {
-			if liveTo[p] == 0 {
+		for j := from.start; j < from.end; j++ {
+			p := preds[j]
+			b := &blocks[p]
+			if b.liveTo == 0 {
 				touched, last = append(touched, p), max(last, p)
 			}
-			liveTo[p] = a.blocks[p].end
+			b.liveTo = b.end
 		}
 	}
-	a.touched, a.fuel = touched, a.fuel-work
-	if work > limit {
+	a.touched, a.fuel = touched, a.fuel-(limit-left)
+	if left < 0 {
 		for _, b := range touched {
-			liveTo[b] = 0
+			blocks[b].liveTo = 0
 		}
 		return false
 	}
-	if int(last-val.block) > 16*len(touched) {
-		slices.Sort(touched)
-	} else {
-		touched = touched[:0]
-		for b := val.block; b <= last; b++ {
-			if liveTo[b] != 0 {
-				touched = append(touched, b)
-			}
-		}
+	if int(last-val.block) <= 16*len(touched) {
+		a.addSegments(v, val.def, blocks[val.block:last+1])
+		return true
 	}
-	open := segment{val.def, a.blocks[val.block].start, v, true, true}
-	for _, b := range touched {
-		if start := a.blocks[b].start; start != open.to {
-			a.segs = append(a.segs, open)
-			open.from = start
+	slices.Sort(touched)
+	a.addSegments(v, val.def, blocks[val.block:][:1])
+	for _, b := range touched[1:] {
+		if last := &a.segs[len(a.segs)-1]; last.to == blocks[b-1].end {
+			last.to = blocks[b].liveTo
+		} else {
+			a.segs = append(a.segs, segment{blocks[b-1].end, blocks[b].liveTo, v, true, true})
 		}
-		open.to, liveTo[b] = liveTo[b], 0
+		blocks[b].liveTo = 0
 	}
-	a.segs = append(a.segs, open)
 	return true
+}
+
+// addSegments adds those of v in a run of blocks, from a point in the first.
+func (a *Allocator) addSegments(v int32, from point, blocks []reach) {
+	to := from
+	for i, start := 0, from; i < len(blocks); i++ {
+		b := &blocks[i]
+		if b.liveTo != 0 {
+			if start != to {
+				a.segs, from = append(a.segs, segment{from, to, v, true, true}), start
+			}
+			to, b.liveTo = b.liveTo, 0
+		}
+		start = b.end
+	}
+	a.segs = append(a.segs, segment{from, to, v, true, true})
 }
 
 // coverLoops gives v one segment, to its last use or to the end of the last cycle

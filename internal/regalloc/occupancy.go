@@ -83,18 +83,24 @@ func (o *occupancy) release(units mir.Units, p point) {
 	}
 }
 
-// appendWords appends the words of sorted segments.
+// appendWords appends the words of sorted segments, of which there are some, and none is empty.
 func (o *occupancy) appendWords(words []word, segs []segment) []word {
+	open := word{index: segs[0].from >> 6}
 	for i := range segs {
-		for p, to := segs[i].from, segs[i].to; p < to; p = p | 63 + 1 {
-			if base, n := p>>6*o.stride, len(words); n > 0 && words[n-1].base == base {
-				words[n-1].mask |= wordMask(p, to)
-			} else {
-				words = append(words, word{p >> 6, base, wordMask(p, to)})
+		from, last := segs[i].from, segs[i].to-1
+		for points := ^uint64(0) << (from & 63); ; points, from = ^uint64(0), from+64 {
+			if from>>6 != open.index {
+				words = append(words, word{open.index, open.index * o.stride, open.mask})
+				open.index, open.mask = from>>6, 0
 			}
+			if open.index == last>>6 {
+				open.mask |= points & (^uint64(0) >> (^last & 63))
+				break
+			}
+			open.mask |= points
 		}
 	}
-	return words
+	return append(words, word{open.index, open.index * o.stride, open.mask})
 }
 
 // clearIn returns those of the units whose cells in one word have none of the points.
@@ -143,15 +149,20 @@ func (o *occupancy) crossesCall(words []word) bool {
 func (o *occupancy) occupy(units mir.Units, words []word, owner int32) {
 	for ; units != 0; units &= units - 1 {
 		for _, w := range words {
-			c := w.base + firstUnit(units)
-			if o.vacant == 0 {
-				o.vacant, o.tenants = int32(len(o.tenants)), append(o.tenants, tenant{})
-			}
-			t := o.vacant
-			o.vacant, o.tenants[t] = o.tenants[t].next, tenant{w.mask, owner, o.lists[c]}
-			o.taken[c], o.lists[c] = o.taken[c]|w.mask, t
+			o.occupyCell(w.base+firstUnit(units), w.mask, owner)
 		}
 	}
+}
+
+func (o *occupancy) occupyCell(c int32, points uint64, owner int32) {
+	t := o.vacant
+	if t == 0 {
+		t, o.tenants = int32(len(o.tenants)), append(o.tenants, tenant{})
+	}
+	added, list := &o.tenants[t], &o.lists[c]
+	o.vacant = added.next
+	added.mask, added.owner, added.next, *list = points, owner, *list, t
+	o.taken[c] |= points
 }
 
 func (o *occupancy) vacate(units mir.Units, words []word, owner int32) {

@@ -36,38 +36,48 @@ const minimalWeight = 1e30
 // buildRanges makes one range of each web.
 func (a *Allocator) buildRanges() {
 	a.addEdgeRefs()
-	for i := 1; i < len(a.refs); i++ {
-		if r := &a.refs[i]; r.kind > refFoldable && !a.attach(r) {
+	refs, values, webs := a.refs, a.values, a.webs[:len(a.values)]
+	for i := 1; i < len(refs); i++ {
+		if r := &refs[i]; r.kind > refFoldable && !a.attach(r) {
 			r.flags |= detached
 		} else {
-			a.webs[a.values[r.value].web].refs.end++
+			webs[values[r.value].web].refs.end++
 		}
 	}
 	total := int32(0)
-	for i := range a.webs {
-		refs := &a.webs[i].refs
-		*refs, total = span{total, total}, total+refs.end
+	for i := range webs {
+		list := &webs[i].refs
+		list.start, list.end, total = total, total, total+list.end
 	}
-	a.refLists = flat.Resized(a.refLists, int(total))
-	for i := 1; i < len(a.refs); i++ {
-		if r := &a.refs[i]; r.flags&detached == 0 {
-			w := &a.webs[a.values[r.value].web]
-			a.refLists[w.refs.end] = int32(i)
+	lists := flat.Resized(a.refLists, int(total))
+	for i := 1; i < len(refs); i++ {
+		if r := &refs[i]; r.flags&detached == 0 {
+			w := &webs[values[r.value].web]
+			lists[w.refs.end] = int32(i)
 			w.refs.end++
-			if r.kind.defines() {
+			if w.isUnsorted, w.lastRef = w.isUnsorted || r.at < w.lastRef, r.at; r.kind.defines() {
 				w.defFreq += r.freq
 			}
 		}
 	}
-	a.ranges = append(flat.Emptied(a.ranges, len(a.values)), liveRange{})
-	for v := int32(1); v < int32(len(a.values)); v++ {
-		if a.values[v].web != v {
+	a.refLists, a.ranges = lists, append(flat.Emptied(a.ranges, len(values)), liveRange{})
+	for v := 1; v < len(values); v++ {
+		val, w := &values[v], &webs[v]
+		if val.web != int32(v) {
 			continue
 		}
-		if segs := a.gatherSegments(v); segs.len() > 0 {
-			a.sortRefs(a.refsIn(a.webs[v].refs))
-			a.newRange(v, segs, a.webs[v].refs)
+		segs := val.segs
+		if val.next != 0 {
+			segs = a.gatherSegments(int32(v))
 		}
+		if segs.len() == 0 {
+			continue
+		}
+		// At one place, a definition stays ahead of the moves that read it.
+		if w.isUnsorted {
+			a.idSorter.sort(a.refsIn(w.refs), func(i *int32) int32 { return refs[*i].at })
+		}
+		a.newRange(int32(v), segs, w.refs)
 	}
 }
 
@@ -121,9 +131,6 @@ func (a *Allocator) keepsRegister(v int32) bool {
 }
 
 func (a *Allocator) gatherSegments(w int32) span {
-	if a.values[w].next == 0 {
-		return a.values[w].segs
-	}
 	start := len(a.segs)
 	for v := w; v != 0; v = a.values[v].next {
 		a.segs = append(a.segs, a.segsIn(a.values[v].segs)...)
@@ -134,16 +141,6 @@ func (a *Allocator) gatherSegments(w int32) span {
 
 func (a *Allocator) refsIn(s span) []int32 { return a.refLists[s.start:s.end] }
 
-// sortRefs sorts by place, and at one place keeps a definition ahead of the moves that read it.
-func (a *Allocator) sortRefs(list []int32) {
-	for i := 1; i < len(list); i++ {
-		if a.refs[list[i]].at < a.refs[list[i-1]].at {
-			a.idSorter.sort(list, func(i *int32) int32 { return a.refs[*i].at })
-			return
-		}
-	}
-}
-
 // sizeBias keeps short ranges from being ranked by their length alone.
 const sizeBias = 50
 
@@ -151,25 +148,30 @@ func (a *Allocator) newRange(web int32, segs, refs span) int32 {
 	a.ranges = append(a.ranges, liveRange{})
 	r, first := &a.ranges[len(a.ranges)-1], &a.segs[segs.start]
 	r.web, r.segs, r.refs, r.class = web, segs, refs, a.values[first.value].class
-	r.size = first.to - first.from
-	for _, seg := range a.segs[segs.start+1 : segs.end] {
-		r.size += seg.to - seg.from
-		r.class, _ = a.narrower(r.class, a.values[seg.value].class)
+	size := first.to - first.from
+	for i := segs.start + 1; i < segs.end; i++ {
+		seg := &a.segs[i]
+		if size += seg.to - seg.from; seg.value != first.value {
+			r.class, _ = a.narrower(r.class, a.values[seg.value].class)
+		}
 	}
-	minimal := false
-	for _, i := range a.refsIn(refs) {
-		ref := &a.refs[i]
-		if ref.kind != refRemat {
-			r.freq += ref.freq
+	var freq float32
+	var flags refFlags
+	minimal, all := false, a.refs
+	for i := refs.start; i < refs.end; i++ {
+		ref := &all[a.refLists[i]]
+		if flags |= ref.flags; ref.kind != refRemat {
+			freq += ref.freq
 		}
 		if ref.partner != 0 {
 			r.hinted, r.isWhole, r.isMember = true, r.isWhole || ref.flags&isWhole != 0, r.isMember || ref.part != 0
-			r.fixedHint = r.fixedHint || ref.partner < 0 || a.refs[ref.partner].reg != 0 && !a.keepsRegister(a.refs[ref.partner].value)
+			r.fixedHint = r.fixedHint || ref.partner < 0 || all[ref.partner].reg != 0 && !a.keepsRegister(all[ref.partner].value)
 		}
-		r.exempt = r.exempt || ref.flags&exempt != 0
-		minimal = minimal || r.size == ref.end()-ref.at && ref.kind.needsRegister()
+		if size <= 2 && size == ref.end()-ref.at && ref.kind.needsRegister() {
+			minimal = true
+		}
 	}
-	r.weight = r.freq / float32(r.size+sizeBias)
+	r.size, r.freq, r.exempt, r.weight = size, freq, flags&exempt != 0, freq/float32(size+sizeBias)
 	if minimal {
 		// The harder a range is to place, the more it weighs.
 		order := a.classes[r.class].order
