@@ -132,7 +132,7 @@ func (w *worker) beginRecord(t *isel.Target, body int) {
 		r.Log = func(lines []byte) { in.tell(body, func() error { _, err := v.Log.Write(lines); return err }) }
 	}
 	if w.RuleApplied != nil {
-		r.Fired = func(rule *table.Rule) {
+		r.Fired = func(rule *table.NamedRule) {
 			in.tell(body, func() error { w.RuleApplied(rule.Name, rule.Position); return nil })
 		}
 	}

@@ -93,7 +93,7 @@ func TestEmptyRuleFileChangesNothing(t *testing.T) {
 func TestUsersHaveNamesOfTheirOwn(t *testing.T) {
 	for target, table := range isel.Tables() {
 		names := table.Features
-		for _, rule := range table.Rules {
+		for _, rule := range table.AllRules {
 			names = append(names, rule.Name)
 		}
 		for _, in := range table.Insts {

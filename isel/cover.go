@@ -14,10 +14,11 @@ import (
 // cover is the state of covering one DAG with instructions. A node is selected when an
 // instruction first needs its value, so one that all its users absorb never is.
 type cover struct {
-	nodes []nodeState
-	inUse [dag.NumOps]bool // the operations of the nodes in use, and NoOp
-	work  []dag.SDValue    // needed, and perhaps not yet selected
-	block sched.Block      // until the end, its Deps, Before and FlagsFrom are nodes
+	nodes  []nodeState
+	epochs []dag.SDValue // for the nodes so far, the latest state of memory that each depends on
+	inUse  [1 << 8]bool  // the operations of the nodes in use, and NoOp
+	work   []dag.SDValue // needed, and perhaps not yet selected
+	block  sched.Block   // until the end, its Deps, Before and FlagsFrom are nodes
 
 	// The unit that is being made.
 	root    dag.SDValue
@@ -32,18 +33,20 @@ type cover struct {
 }
 
 type nodeState struct {
-	reg   mir.Reg
-	unit  int32       // 1 + the unit that computes it, or 0
-	epoch dag.SDValue // the latest state of memory that it depends on
-	next  dag.SDValue // of a state, the side effect that follows; of a Result, another of its call
-	first dag.SDValue // Result of a call
+	reg      mir.Reg
+	unit     int32       // 1 + the unit that computes it, or 0
+	holder   dag.SDValue // the node whose register holds it: freezing, truncating and regrouping lanes cost nothing
+	producer dag.SDValue // the node whose unit computes it, or 0 if another block does
+	next     dag.SDValue // of a state, the side effect that follows; of a Result, another of its call
+	first    dag.SDValue // Result of a call
 }
 
 func (s *Selector) coverBlock(isEntry bool) {
 	g := &s.g
-	s.nodes, s.work = s.nodes[:0], s.work[:0]
+	s.nodes, s.work, s.epochs = s.nodes[:0], s.work[:0], append(s.epochs[:0], 0)
 	s.block = sched.Block{Units: s.block.Units[:0], Deps: s.block.Deps[:0], First: sched.None, Last: sched.None}
-	s.inUse = [dag.NumOps]bool{dag.NoOp: true}
+	clear(s.inUse[:dag.NumOps])
+	s.inUse[dag.NoOp] = true
 	s.track()
 	n := len(g.Nodes) // seldom fewer than the instructions
 	s.block.Units, s.block.Deps = flat.Reserve(s.block.Units, n), flat.Reserve(s.block.Deps, n)
@@ -56,8 +59,8 @@ func (s *Selector) coverBlock(isEntry bool) {
 		s.selectNode(dag.EntryState)
 	}
 	for _, root := range g.Roots {
-		if s.regOf(root); g.At(s.alias(root)).Op != dag.Reg {
-			s.work = append(s.work, s.producer(root))
+		if s.regOf(root); s.nodes[root].producer != 0 {
+			s.work = append(s.work, s.nodes[root].producer)
 		}
 	}
 	if g.State != dag.EntryState {
@@ -101,52 +104,47 @@ func (s *Selector) track() {
 		return
 	}
 	s.nodes = flat.Reserve(s.nodes, len(nodes)-first)[:len(nodes)]
-	states := s.nodes
-	clear(states[first:])
-	for i := first; i < len(nodes); i++ {
-		n, v := &nodes[i], dag.SDValue(i)
-		if n.Op < dag.Add && n.Op != dag.Entry {
+	states := s.nodes[:len(nodes)]
+	for i := uint(first); i < uint(len(nodes)); i++ {
+		n, state, v := &nodes[i], &states[i], dag.SDValue(i)
+		state.reg, state.unit, state.holder, state.producer, state.next, state.first = mir.NoReg, 0, v, v, 0, 0
+		if n.Op < dag.Add {
 			if n.Op == dag.Reg {
-				states[i].reg = mir.Reg(n.Imm)
+				state.reg, state.producer = mir.Reg(n.Imm), 0
 			}
 			continue
 		}
-		states[i].epoch = max(n.Chain, states[n.Args[0]].epoch, states[n.Args[1]].epoch, states[n.Args[2]].epoch)
 		if n.Uses > 0 {
 			s.inUse[n.Op] = true
 		}
 		switch {
 		case n.Type == dag.State:
-			if states[i].epoch = v; n.Uses > 0 && n.Chain != 0 {
+			if n.Uses > 0 && n.Chain != 0 {
 				states[n.Chain].next = v
 			}
-		case n.Op == dag.Result && n.Uses > 0:
-			states[i].next, states[n.Args[0]].first = states[n.Args[0]].first, v
-		}
-	}
-}
-
-// alias returns the node whose register holds v: freezing, truncating and regrouping lanes cost nothing.
-func (s *Selector) alias(v dag.SDValue) dag.SDValue {
-	for {
-		n := s.g.At(v)
-		switch {
-		case n.Op == dag.Freeze, n.Op == dag.Trunc && s.g.TypeOf(n.Args[0]) <= s.target.Build.Word,
+		case n.Op == dag.Result:
+			if state.producer = n.Args[0]; n.Uses > 0 {
+				state.next, states[n.Args[0]].first = states[n.Args[0]].first, v
+			}
+		case n.Op == dag.Freeze, n.Op == dag.Trunc && nodes[n.Args[0]].Type <= s.target.Build.Word,
 			n.Type.IsVector() && (n.Op == dag.Bitcast || n.Op == dag.Part && n.Imm == 0 && s.target.Vectors.LowPartIsFree):
-			v = n.Args[0]
-		default:
-			return v
+			state.holder, state.producer = states[n.Args[0]].holder, states[n.Args[0]].producer
 		}
 	}
 }
 
-// producer returns the node whose unit computes v.
-func (s *Selector) producer(v dag.SDValue) dag.SDValue {
-	v = s.alias(v)
-	if n := s.g.At(v); n.Op == dag.Result {
-		return n.Args[0]
+// epoch returns the latest state of memory that v depends on.
+func (s *Selector) epoch(v dag.SDValue) dag.SDValue {
+	epochs := s.epochs
+	for next := dag.SDValue(len(epochs)); next <= v; next++ {
+		n, epoch := s.g.At(next), next
+		if n.Type != dag.State {
+			epoch = max(n.Chain, epochs[n.Args[0]], epochs[n.Args[1]], epochs[n.Args[2]])
+		}
+		epochs = append(epochs, epoch)
 	}
-	return v
+	s.epochs = epochs
+	return epochs[v]
 }
 
 func (s *Selector) newReg(t dag.Type) mir.Reg {
@@ -154,20 +152,25 @@ func (s *Selector) newReg(t dag.Type) mir.Reg {
 }
 
 func (s *Selector) regOf(v dag.SDValue) mir.Reg {
-	v = s.alias(v)
-	if s.nodes[v].reg == mir.NoReg {
+	v = s.nodes[v].holder
+	state := &s.nodes[v]
+	if state.reg == mir.NoReg {
 		n := s.g.At(v)
-		if s.nodes[v].reg = s.newReg(n.Type); n.Signs > 32 {
-			s.widenings.extended = append(s.widenings.extended, s.nodes[v].reg)
+		if state.reg = s.newReg(n.Type); n.Signs > 32 {
+			s.widenings.extended = append(s.widenings.extended, state.reg)
 		}
 	}
-	return s.nodes[v].reg
+	return state.reg
 }
 
 // use returns the register of a value that the current unit reads.
 func (s *Selector) use(v dag.SDValue) mir.Reg {
-	if p := s.producer(v); s.g.At(p).Op != dag.Reg {
-		s.block.Deps = append(s.block.Deps, int32(p))
+	state := &s.nodes[v]
+	if state.producer != 0 {
+		s.block.Deps = append(s.block.Deps, int32(state.producer))
+	}
+	if state.reg != mir.NoReg {
+		return state.reg
 	}
 	return s.regOf(v)
 }
@@ -185,7 +188,9 @@ func (s *Selector) follow(state dag.SDValue) {
 // start begins a unit for the root, or begins it again.
 func (s *Selector) start(first mir.InstID, operands, deps int) {
 	s.f.Insts, s.f.Operands, s.block.Deps = s.f.Insts[:first], s.f.Operands[:operands], s.block.Deps[:deps]
-	s.unit = sched.Unit{First: first, Src: s.g.Src, Tie: int32(s.root), Deps: mir.Span{Start: int32(deps)}}
+	u := &s.unit
+	*u = sched.Unit{}
+	u.First, u.Src, u.Tie, u.Deps.Start = first, s.g.Src, int32(s.root), int32(deps)
 	s.claimed = s.claimed[:0]
 	if chain := s.g.At(s.root).Chain; chain != 0 {
 		s.follow(chain)
@@ -204,7 +209,7 @@ func (s *Selector) selectNode(v dag.SDValue) {
 	if n.Op.IsLoad() || n.Op.IsStore() {
 		s.describeAccess(n.Imm)
 	}
-	if n.Op == dag.NZFlags && s.optimize && s.alias(n.Args[0]) == n.Args[0] && !u.Pinned {
+	if n.Op == dag.NZFlags && s.optimize && s.nodes[n.Args[0]].holder == n.Args[0] && !u.Pinned {
 		u.Tested = s.testedRegister(n.Args[0])
 	}
 	s.block.Units = append(s.block.Units, *u)
@@ -243,17 +248,21 @@ func (s *Selector) testedRegister(v dag.SDValue) mir.Reg {
 
 func (s *Selector) selectByRule(first mir.InstID, operands, deps int) {
 	t := s.target.Table
-	var sketch table.Sketch // which admits all
-	for i, leaf := range patterns.Candidates(t, table.Select, &s.g, s.root) {
-		if i == 1 {
-			sketch = table.SketchOf(&s.g, s.root)
+	var sketch table.Sketch // made when a candidate first asks
+	for _, leaf := range patterns.Candidates(t, table.Select, &s.g, s.root) {
+		if leaf.Mask != 0 {
+			if sketch == (table.Sketch{}) {
+				sketch = table.SketchOf(&s.g, s.root)
+			}
+			if !sketch.Admits(leaf) {
+				continue
+			}
 		}
-		if !sketch.Admits(leaf) {
+		variant := &t.Variants[leaf.Variant]
+		if !s.inUse[variant.Siblings[0]] && !s.inUse[variant.Siblings[1]] || !variant.Needs.MetBy(s.setting.Features) || !s.rule.Match(variant, s.root) {
 			continue
 		}
-		if s.variant = &t.Variants[leaf.Variant]; !s.inUse[s.variant.Sibling] || !s.rule.Match(s.variant, s.root) {
-			continue
-		}
+		s.variant = variant
 		if memory := s.variant.Memory; memory < 0 || s.rule.Nodes[memory] == s.root || s.absorb(s.rule.Nodes[memory]) {
 			if _, ok := s.instruction(s.variant.Result, true); ok {
 				return
@@ -278,7 +287,7 @@ func (s *Selector) absorb(load dag.SDValue) bool {
 	if effect := s.g.At(next); next != 0 && !isTerminator(effect.Op) && (root.Type == dag.Flags || effect.Src < root.Src) {
 		return false
 	}
-	if s.nodes[s.root].epoch != n.Chain || s.variant != nil && s.variant.Paired {
+	if s.epoch(s.root) != n.Chain || s.variant != nil && s.variant.Paired {
 		return false
 	}
 	s.follow(n.Chain)

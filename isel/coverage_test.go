@@ -86,13 +86,13 @@ func benchesFor(t *testing.T, name string, rules *table.Table) (benches []*bench
 // fires reports whether the rule of the instance's variant is the one that applies to its root.
 func (b *bench) fires(in *instance, root dag.SDValue) (fired bool) {
 	t, want := in.Table, in.variant.Rule
-	switch rule := &t.Rules[want]; rule.Stage {
+	switch rule := t.Named(want); rule.Stage {
 	case table.Select:
 		return b.selects(in)
 	case table.Intrinsic:
 		name, _, _ := strings.Cut(rule.Name, "#")
 		first := slices.IndexFunc(t.Variants, func(v table.Variant) bool {
-			return strings.HasPrefix(t.Rules[v.Rule].Name, name+"#") && in.Match(&v, root)
+			return strings.HasPrefix(t.RuleName(v.Rule), name+"#") && in.Match(&v, root)
 		})
 		return t.Variants[first].Rule == want
 	default:
@@ -140,7 +140,7 @@ func useAllOutputs(in *instance) {
 const climbs, changes = 1000, 150
 
 // neverFiring returns the rules of a table, from the first on, for which no graph is found.
-func neverFiring(t *table.Table, first int, benches []*bench) (dead []*table.Rule) {
+func neverFiring(t *table.Table, first int, benches []*bench) (dead []*table.NamedRule) {
 	open, isOwn := table.Features(1)<<len(t.Features)-1, t == benches[0].target.Table
 	for _, b := range benches {
 		if isOwn {
@@ -149,7 +149,7 @@ func neverFiring(t *table.Table, first int, benches []*bench) (dead []*table.Rul
 	}
 	for i := first; i < len(t.Rules); i++ {
 		// A seed of its own keeps a rule's search the same while others come and go.
-		rule := &t.Rules[i]
+		rule := t.Named(int32(i))
 		in := &instance{Rand: rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(rule.Name))), 1)), open: open}
 		found := false
 		for climb := 0; climb < climbs && !found; climb++ {

@@ -20,7 +20,7 @@ func (s *Selector) isUsers(t *table.Table, rule int32) bool {
 // Endless is the panic by which a Selector gives up on rules that never settle.
 type Endless struct {
 	Src   int32 // the IR instruction
-	Rules []*table.Rule
+	Rules []table.NamedRule
 }
 
 func (e Endless) Error() string {
@@ -34,12 +34,12 @@ func (e Endless) Error() string {
 
 // ruleStack has the rule that is being applied at each depth of an Applier.
 type ruleStack struct {
-	rules   [patterns.MaxNesting]*table.Rule
+	rules   [patterns.MaxNesting]table.NamedRule
 	isUsers [patterns.MaxNesting]bool
 }
 
 // push notes a rule. At the Applier's limit, it gives up if a user's rule is among those that recur.
-func (stack *ruleStack) push(a *patterns.Applier, rule *table.Rule, isUsers bool) {
+func (stack *ruleStack) push(a *patterns.Applier, rule table.NamedRule, isUsers bool) {
 	if stack.rules[a.Depth()], stack.isUsers[a.Depth()] = rule, isUsers; a.Depth() < patterns.MaxNesting-1 {
 		return
 	}
@@ -58,9 +58,9 @@ func (stack *ruleStack) push(a *patterns.Applier, rule *table.Rule, isUsers bool
 func (s *Selector) GuardAgainstCycles() {
 	var stack ruleStack
 	trial := &unboundedCombiner{selector: s}
-	trial.Fired = func(t *table.Table, rule int32) { trial.stack.push(&trial.Applier, &t.Rules[rule], s.isUsers(t, rule)) }
+	trial.Fired = func(t *table.Table, rule int32) { trial.stack.push(&trial.Applier, *t.Named(rule), s.isUsers(t, rule)) }
 	s.Watch(func(t *table.Table, rule int32) {
-		stack.push(&s.applier, &t.Rules[rule], s.isUsers(t, rule))
+		stack.push(&s.applier, *t.Named(rule), s.isUsers(t, rule))
 		// The combiner stops quietly after a few rules, too soon to tell a cycle from a chain.
 		if s.isUsers(t, rule) && t.Rules[rule].Stage == table.Combine {
 			trial.Graph, trial.Setting = &s.g, s.applier.Setting
@@ -126,8 +126,8 @@ func (s *Selector) refuseCircularUnits() {
 func (s *Selector) giveUp(units []sched.Unit) {
 	cycle := Endless{Src: units[0].Src}
 	for _, u := range units {
-		if rule := s.f.Insts[u.End-1].Rule; rule != 0 && !slices.Contains(cycle.Rules, &s.target.Table.Rules[rule-1]) {
-			cycle.Rules = append(cycle.Rules, &s.target.Table.Rules[rule-1])
+		if rule := s.f.Insts[u.End-1].Rule; rule != 0 && !slices.Contains(cycle.Rules, *s.target.Table.Named(int32(rule - 1))) {
+			cycle.Rules = append(cycle.Rules, *s.target.Table.Named(int32(rule - 1)))
 		}
 	}
 	panic(cycle)

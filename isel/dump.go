@@ -14,7 +14,7 @@ func (s *Selector) Picture(stage Stage, name string, block mir.BlockID) (*dagdum
 	if stage < Selected {
 		return s.picture(block).Nodes(name)
 	}
-	c := dagdump.Cover{Block: &s.block, Rules: s.target.Table.Rules}
+	c := dagdump.Cover{Block: &s.block, Table: s.target.Table}
 	if stage == Scheduled {
 		c.Order = s.scheduler.Order
 	}

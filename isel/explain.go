@@ -27,7 +27,7 @@ func (s *Selector) UnitOf(v dag.SDValue) int32 {
 	if int(v) >= len(s.nodes) {
 		return sched.None
 	}
-	return s.nodes[s.producer(v)].unit - 1
+	return s.nodes[s.nodes[v].producer].unit - 1
 }
 
 // Watch makes fired hear of each combine, expansion and intrinsic's rule that is applied.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/table"
@@ -67,30 +68,34 @@ func (s *Selector) instructionNode(v dag.SDValue) {
 
 // finish makes the instruction of a draft, and returns the register of one of its outputs.
 func (s *Selector) finish(d *draft, opcode mir.Opcode, output int, isRoot bool) mir.Reg {
-	t := s.target.Table
-	id, result := s.f.NewInst(opcode, s.g.Src), mir.NoReg
-	first, fixed := len(s.f.Operands), table.In(s.target.fixed, d.record.Operands)
+	f, result := s.f, mir.NoReg
+	id, first := f.NewInst(opcode, s.g.Src), len(f.Operands)
+	all, next := flat.Reserve(f.Operands, table.MaxOperands), 0
+	room := (*[table.MaxOperands]mir.Operand)(all[first : first+table.MaxOperands])
 	for i := range d.operands {
-		o := &d.operands[i]
+		o, from := &d.operands[i], &d.ops[i]
 		if o.Place < 0 {
 			continue
 		}
-		s.f.Operands = append(s.f.Operands, d.ops[i])
-		op := &s.f.Operands[len(s.f.Operands)-1]
-		if i < int(d.record.NumOutputs) {
+		op := &room[next]
+		op.Kind, op.Role, op.With, op.Shift, op.Reg, op.Index, op.Ref, op.Imm = from.Kind, mir.Use, 0, from.Shift, from.Reg, from.Index, from.Ref, from.Imm
+		if next++; i < int(d.record.NumOutputs) {
 			if op.Kind = mir.KindReg; isRoot && i == output && s.g.TypeOf(s.root) != dag.State {
 				op.Reg = s.regOf(s.root)
 			} else if op.Reg == mir.NoReg {
-				op.Reg = s.f.NewReg(mir.ClassID(t.Kinds[o.Class].Index))
+				op.Reg = f.NewReg(mir.ClassID(s.target.Table.Kinds[o.Class].Index))
 			}
 			if i == output {
 				result = op.Reg
 			}
 		}
 		if op.Kind == mir.KindReg {
-			op.Role, op.With = o.Role, o.With+uint8(fixed[i])
+			if op.Role, op.With = o.Role, o.With; o.Fixed.Len > 0 {
+				op.With += uint8(s.target.fixed[int(d.record.Operands.Start)+i])
+			}
 		}
 	}
+	f.Operands = all[:first+next]
 	if root := s.g.At(s.root); isRoot && root.Op == dag.BrTable {
 		s.f.Operands = append(s.f.Operands, mir.Operand{Kind: mir.KindImm, Ref: root.Ref})
 	}
@@ -199,7 +204,7 @@ func (s *Selector) operand(d *draft, kind table.KindID, v dag.SDValue, op *mir.O
 	if k.Sort == table.Memory && n.Op == dag.Bitcast && n.Type.IsVector() && n.Uses <= 1 {
 		v, n = n.Args[0], s.g.At(n.Args[0])
 	}
-	if len(k.Ops) > 0 && !slices.Contains(k.Ops, n.Op) {
+	if !s.target.kindsOf[n.Op].has(kind) {
 		return false
 	}
 	switch k.Sort {
@@ -227,7 +232,13 @@ func (s *Selector) operand(d *draft, kind table.KindID, v dag.SDValue, op *mir.O
 		}
 		d.props |= mir.MayLoad | mir.MayTrap
 	default:
-		return slices.ContainsFunc(k.Parts, func(part table.KindID) bool { return s.operand(d, part, v, op) })
+		kinds := &s.target.kindsOf[n.Op]
+		for _, part := range k.Parts {
+			if (kinds.has(part) || n.Op == dag.Bitcast) && s.operand(d, part, v, op) {
+				return true
+			}
+		}
+		return false
 	}
 	return true
 }

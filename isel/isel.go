@@ -82,7 +82,7 @@ func (b *blockSelector) RegOf(root dag.SDValue) mir.Reg {
 	if n := b.g.At(root); n.Op == dag.Reg {
 		return mir.Reg(n.Imm)
 	}
-	return b.nodes[(*Selector)(b).alias(root)].reg
+	return b.nodes[b.nodes[root].holder].reg
 }
 
 func (b *blockSelector) Select(block mir.BlockID) {

@@ -210,7 +210,7 @@ func (s *Selector) keep(block mir.BlockID) {
 	}
 	e.roots = mir.Span{Start: int32(len(m.results)), Len: int32(len(s.g.Roots))}
 	for _, root := range s.g.Roots {
-		m.results = append(m.results, memoResult{abstract(s.nodes[s.alias(root)].reg), s.g.At(root).Known})
+		m.results = append(m.results, memoResult{abstract(s.nodes[s.nodes[root].holder].reg), s.g.At(root).Known})
 	}
 	e.extended = mir.Span{Start: int32(len(m.results)), Len: int32(len(s.widenings.extended) - m.before.extended)}
 	for _, r := range s.widenings.extended[m.before.extended:] {

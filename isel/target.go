@@ -120,9 +120,15 @@ type Target struct {
 
 	expandable func() *table.Natives
 
-	classOf [32]mir.ClassID // the first for each type
-	fixed   []mir.Reg       // for each of Table.Operands
+	classOf [32]mir.ClassID     // the first for each type
+	fixed   []mir.Reg           // for each of Table.Operands
+	kindsOf [dag.NumOps]kindSet // the kinds of operand that may match each operation
 }
+
+type kindSet [4]uint64
+
+func (s *kindSet) add(k int)               { s[k>>6] |= 1 << (k & 63) }
+func (s *kindSet) has(k table.KindID) bool { return s[k>>6]>>(k&63)&1 != 0 }
 
 // complete works out what follows from the table.
 func (t *Target) complete() {
@@ -140,10 +146,28 @@ func (t *Target) complete() {
 			t.classOf[classColumn(types)] = mir.ClassID(k.Index)
 		}
 	}
+	t.sortKinds()
 	t.fixed = make([]mir.Reg, len(t.Table.Operands))
 	for i := range t.Table.Operands {
-		if name := t.Table.Operands[i].Fixed; name != "" {
-			t.fixed[i] = mir.Reg(slices.IndexFunc(t.Machine.Regs, func(r mir.RegInfo) bool { return r.Name == name }))
+		if fixed := t.Table.Operands[i].Fixed; fixed.Len > 0 {
+			t.fixed[i] = mir.Reg(slices.IndexFunc(t.Machine.Regs, func(r mir.RegInfo) bool { return r.Name == t.Table.Text(fixed) }))
+		}
+	}
+}
+
+func (t *Target) sortKinds() {
+	var open kindSet
+	for id := range t.Table.Kinds {
+		if len(t.Table.Kinds[id].Ops) == 0 {
+			open.add(id)
+		}
+	}
+	for op := range t.kindsOf {
+		t.kindsOf[op] = open
+	}
+	for id := range t.Table.Kinds {
+		for _, op := range t.Table.Kinds[id].Ops {
+			t.kindsOf[op].add(id)
 		}
 	}
 }

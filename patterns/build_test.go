@@ -94,7 +94,7 @@ func render(t *table.Table, name string, operands ...int64) string {
 	form := forms[slices.IndexFunc(forms, func(f table.Form) bool { return env.Holds(f.Guard) })]
 	var text string
 	for _, p := range table.In(t.Pieces, form.Pieces) {
-		if text += p.Text; p.Term != 0 {
+		if text += t.Text(p.Text); p.Term != 0 {
 			text += fmt.Sprint(env.Eval(p.Term))
 		}
 		if p.Modifier != 0 {
@@ -177,7 +177,7 @@ func TestSavedFormsAreAlike(t *testing.T) {
 
 func TestLaterFilesSeeEarlierOnes(t *testing.T) {
 	built := mustBuild(t, toy, "format 1\n\nselect negate (fneg x) => (FNEG x)")
-	same(t, "position", built.Rules[len(built.Rules)-1].Position, "f1:3")
+	same(t, "position", built.Text(built.Rules[len(built.Rules)-1].Position), "f1:3")
 }
 
 func TestNatives(t *testing.T) {

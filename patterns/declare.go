@@ -31,6 +31,7 @@ const (
 
 func newBuilder() *builder {
 	return &builder{
+		sharing: sharing{texts: map[string]table.Text{}},
 		Table: &table.Table{
 			Terms: make([]table.Term, 1), Branches: make([]table.Branch, 1),
 			Kinds: []table.Kind{

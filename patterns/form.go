@@ -37,9 +37,9 @@ func (s *scope) pieces(t token) table.Span {
 	var pieces []table.Piece
 	for rest := strings.Trim(t.text, `"`); rest != ""; {
 		text, after, found := strings.Cut(rest, "{")
-		piece := table.Piece{Text: text}
+		piece := table.Piece{Text: s.text(text)}
 		if rest = after; strings.HasPrefix(after, "{") {
-			piece.Text, rest = text+"{", after[1:]
+			piece.Text, rest = s.text(text+"{"), after[1:]
 		} else if found {
 			var hole string
 			at := t.at

@@ -16,7 +16,7 @@ func (b *builder) intrinsic(r *reader) {
 	}
 	name := strings.Trim(r.next().text, `"`)
 	b.intrinsics[name]++
-	rule := table.Rule{Name: fmt.Sprintf("%s#%d", name, b.intrinsics[name]), Stage: table.Intrinsic}
+	rule := table.Rule{Name: b.text(fmt.Sprintf("%s#%d", name, b.intrinsics[name])), Stage: table.Intrinsic}
 	index, root := b.addRule(r.at, rule), &term{at: r.at, kind: nodeTerm, op: dag.Result, suffixes: r.suffixes()}
 	root.head, root.args = name, []*term{listOf(r.at, r.terms())}
 	c := clause{pattern: root}

@@ -38,7 +38,7 @@ func (b *bench) matches(t *table.Table, stage table.Stage, v dag.SDValue, alsoUs
 	var names []string
 	for _, leaf := range Candidates(t, stage, &b.Graph, v) {
 		if variant := &t.Variants[leaf.Variant]; m.Match(variant, v) {
-			name := t.Rules[variant.Rule].Name
+			name := t.RuleName(variant.Rule)
 			for _, arg := range table.In(t.Terms, t.Terms[variant.Result].Args) {
 				if arg.Only != 0 {
 					name += ":" + t.Kinds[arg.Only].Name
@@ -152,7 +152,7 @@ func TestTreeLosesNoMatch(t *testing.T) {
 			if m.Match(&built.Variants[i], v) {
 				admitted := func(l table.Leaf) bool { return l.Variant == int32(i) && table.SketchOf(&b.Graph, v).Admits(l) }
 				if found++; !slices.ContainsFunc(Candidates(built, table.Combine, &b.Graph, v), admitted) {
-					t.Fatalf("the tree loses %s", built.Rules[built.Variants[i].Rule].Position)
+					t.Fatalf("the tree loses %s", built.Named(built.Variants[i].Rule).Position)
 				}
 			}
 		}
@@ -172,7 +172,7 @@ func TestApply(t *testing.T) {
 		combine branch (brcond (abs c)) => (brcond c)
 		combine forever (xor x y) => (xor y x)`), newBench()
 	var fired []string
-	a := Applier{Graph: &b.Graph, Setting: &b.setting, Fired: func(t *table.Table, rule int32) { fired = append(fired, t.Rules[rule].Name) }}
+	a := Applier{Graph: &b.Graph, Setting: &b.setting, Fired: func(t *table.Table, rule int32) { fired = append(fired, t.RuleName(rule)) }}
 
 	var made []dag.Op
 	got := a.Apply(built, table.Expand, b.Unary(dag.Abs, dag.I64, b.long), rewriteFunc(func(v dag.SDValue) dag.SDValue {

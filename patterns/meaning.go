@@ -55,9 +55,9 @@ func (b *builder) meaning(r *reader) {
 	s := &meaningScope{builder: b, record: rec, meaning: b.Meanings.Of[rec.opcode], inputs: locals{}}
 	for i, o := range rec.operands {
 		if i >= int(rec.NumOutputs) && !isLabel(o) {
-			s.inputs[o.Name] = table.Term{Kind: table.Read, Slot: uint8(i)}
+			s.inputs[s.Text(o.Name)] = table.Term{Kind: table.Read, Slot: uint8(i)}
 			if b.Kinds[o.Kind].Sort != table.Imm && o.Type.IsVector() {
-				s.inputs[o.Name] = table.Term{Kind: table.Variable, Slot: uint8(i), Type: o.Type}
+				s.inputs[s.Text(o.Name)] = table.Term{Kind: table.Variable, Slot: uint8(i), Type: o.Type}
 			}
 		}
 	}
@@ -95,7 +95,7 @@ func (s *meaningScope) clause(r *reader) {
 func (s *meaningScope) assignment(r *reader) {
 	name, at, rec := r.name(), r.at, s.record
 	a, all, names := table.Assignment{}, &s.meaning.Outputs, s.inputs
-	if a.To = slices.IndexFunc(rec.outputs(), func(o table.Operand) bool { return o.Name == name }); a.To < 0 {
+	if a.To = slices.IndexFunc(rec.outputs(), func(o table.Operand) bool { return s.Text(o.Name) == name }); a.To < 0 {
 		if a.To, all = s.stateNamed(name), &s.meaning.States; a.To < 0 {
 			at.fail("%s is neither an output nor a state", name)
 		}

@@ -45,7 +45,7 @@ func (b *builder) rank() {
 	for _, c := range b.candidates {
 		if rule := &b.Rules[c.Rule]; rule.Variants.Len == 0 && !b.user.overrides(hiddenBy[c].Rule, c.Rule) {
 			winner := &b.Rules[hiddenBy[c].Rule]
-			c.at.fail("%s is unreachable: %s, at %s, always wins", rule.Name, winner.Name, winner.Position)
+			c.at.fail("%s is unreachable: %s, at %s, always wins", b.Text(rule.Name), b.Text(winner.Name), b.Text(winner.Position))
 		}
 	}
 	b.Intrinsics = nil
@@ -84,7 +84,7 @@ func (b *builder) winnerOver(c *candidate, better []*candidate) *candidate {
 		bothPlain := b.Rules[c.Rule].Plain && b.Rules[other.Rule].Plain
 		if overlaps && other.Rule != c.Rule && compareRank(other, c) == 0 && !bothPlain {
 			rival := &b.Rules[other.Rule]
-			c.at.fail("%s is ambiguous: %s, at %s, matches the same nodes at the same cost", b.Rules[c.Rule].Name, rival.Name, rival.Position)
+			c.at.fail("%s is ambiguous: %s, at %s, matches the same nodes at the same cost", b.Text(b.Rules[c.Rule].Name), b.Text(rival.Name), b.Text(rival.Position))
 		}
 		if covers {
 			return other

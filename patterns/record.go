@@ -116,7 +116,7 @@ func (b *builder) encode(r *reader) {
 func isLabel(o table.Operand) bool { return o.Kind == labelKind }
 
 func (s *scope) operand(r *reader, rec *record, isOutput bool) {
-	o := table.Operand{Name: r.name()}
+	o := table.Operand{Name: s.text(r.name())}
 	r.expect(":")
 	o.Kind = s.kindNamed(r.at, r.name())
 	kind := &s.Kinds[o.Kind]
@@ -146,7 +146,7 @@ func (s *scope) operand(r *reader, rec *record, isOutput bool) {
 		v.typ = &typeVar{types: kind.Types}
 	}
 	s.role(r, rec, &o)
-	s.bind(r.at, o.Name, v)
+	s.bind(r.at, s.Text(o.Name), v)
 	if rec.operands = append(rec.operands, o); len(rec.operands) > table.MaxOperands {
 		r.at.fail("an instruction has at most %d operands", table.MaxOperands)
 	}
@@ -157,8 +157,8 @@ func (s *scope) role(r *reader, rec *record, o *table.Operand) {
 	switch {
 	case o.Class == 0:
 	case r.attached("@"):
-		o.Fixed, o.Role = r.name(), o.Role+1 // UseFixed or DefFixed
-		s.user.checkRegister(r.at, &s.Kinds[o.Class], o.Fixed)
+		o.Fixed, o.Role = s.text(r.name()), o.Role+1 // UseFixed or DefFixed
+		s.user.checkRegister(r.at, &s.Kinds[o.Class], s.Text(o.Fixed))
 	case o.Role == mir.Def:
 		if r.attached("!") {
 			o.Role = mir.DefEarly
@@ -169,7 +169,7 @@ func (s *scope) role(r *reader, rec *record, o *table.Operand) {
 			o.Role = mir.UseHinted
 		}
 		if !with.Role.IsDef() {
-			r.at.fail("%s is not an output register", with.Name)
+			r.at.fail("%s is not an output register", s.Text(with.Name))
 		}
 	}
 }
@@ -216,7 +216,7 @@ func (s *scope) meaning(r *reader, rec *record) {
 	if r.peek().kind == nameToken {
 		i := s.lookup(r.at, r.name()).slot
 		if r.expect("="); i >= rec.NumOutputs {
-			r.at.fail("%s is not an output", rec.operands[i].Name)
+			r.at.fail("%s is not an output", s.Text(rec.operands[i].Name))
 		}
 		written, compiled, types = &rec.meanings[i], &rec.operands[i].Term, s.Kinds[rec.operands[i].Kind].Types
 	}

@@ -14,23 +14,24 @@ type clause struct {
 	guard           *expr
 	needs           table.Demand
 	paired          bool
-	sibling         dag.Op
+	siblings        [2]dag.Op
 }
 
 func (b *builder) addRule(at position, rule table.Rule) int32 {
-	if first, taken := b.rules[rule.Name]; taken {
-		at.fail("the rule at %s is called %s too", first, rule.Name)
+	name := b.Text(rule.Name)
+	if first, taken := b.rules[name]; taken {
+		at.fail("the rule at %s is called %s too", first, name)
 	}
 	if len(b.Rules) == math.MaxUint16-1 {
 		at.fail("there are too many rules")
 	}
-	b.rules[rule.Name], rule.Position = at, at.String()
+	b.rules[name], rule.Position = at, b.text(at.String())
 	return extend(&b.Rules, rule).Start
 }
 
 func (b *builder) rule(r *reader, stage table.Stage) {
 	name := r.name()
-	index := b.addRule(r.at, table.Rule{Name: name, Stage: stage})
+	index := b.addRule(r.at, table.Rule{Name: b.text(name), Stage: stage})
 	c := clause{pattern: r.term()}
 	b.conditions(r, &c)
 	if c.result = r.term(); c.pattern.kind == variableTerm {
@@ -64,27 +65,27 @@ func (b *builder) plainRule(rec *record) {
 			continue
 		}
 		if i < int(rec.NumOutputs) {
-			c.result.suffixes = []string{rec.operands[i].Name}
+			c.result.suffixes = []string{b.Text(rec.operands[i].Name)}
 		}
 		if index < 0 {
-			index = b.addRule(rec.at, table.Rule{Name: rec.Name, Stage: table.Select, Plain: true})
+			index = b.addRule(rec.at, table.Rule{Name: b.text(rec.Name), Stage: table.Select, Plain: true})
 		}
 		for _, c := range append(b.foldings(rec, c), c) {
 			if b.addClause(index, c); numMeanings > 1 {
-				c.paired, c.sibling = true, onlySibling(meanings, meaning)
+				c.paired, c.siblings = true, siblingsOf(meanings, meaning)
 				b.addClause(index, c)
 			}
 		}
 	}
 }
 
-// onlySibling returns the operation of the one meaning besides own, or NoOp if there are more.
-func onlySibling(meanings []*term, own *term) dag.Op {
+// siblingsOf returns the operations of the one or two meanings besides own, or NoOp if there are more.
+func siblingsOf(meanings []*term, own *term) [2]dag.Op {
 	others := slices.DeleteFunc(slices.Clone(meanings), func(t *term) bool { return t == nil || t == own })
-	if len(others) > 1 {
-		return dag.NoOp
+	if len(others) > 2 {
+		return [2]dag.Op{}
 	}
-	return opNames[others[0].head]
+	return [2]dag.Op{opNames[others[0].head], opNames[others[len(others)-1].head]}
 }
 
 func (b *builder) plainClause(rec *record, meaning *term) (clause, bool) {
@@ -95,19 +96,19 @@ func (b *builder) plainClause(rec *record, meaning *term) (clause, bool) {
 	inputs, named, computesLanes := rec.arguments(), map[string]bool{}, false
 	c.pattern = meaning.rewritten(func(t *term) {
 		named[t.name], computesLanes = true, computesLanes || t.kind == lanesTerm
-		if slices.ContainsFunc(inputs, func(o table.Operand) bool { return o.Name == t.name && b.Kinds[o.Kind].Sort == table.Imm }) {
+		if slices.ContainsFunc(inputs, func(o table.Operand) bool { return b.Text(o.Name) == t.name && b.Kinds[o.Kind].Sort == table.Imm }) {
 			t.kind = constantTerm
 		}
 	})
 	// A pattern would let a given input be anything.
-	if slices.ContainsFunc(rec.operands[rec.NumOutputs:], func(o table.Operand) bool { return o.Term != 0 && named[o.Name] }) {
+	if slices.ContainsFunc(rec.operands[rec.NumOutputs:], func(o table.Operand) bool { return o.Term != 0 && named[b.Text(o.Name)] }) {
 		return c, false
 	}
 	for _, o := range inputs {
-		if !named[o.Name] {
+		if !named[b.Text(o.Name)] {
 			return c, false
 		}
-		c.result.args = append(c.result.args, &term{at: rec.at, name: o.Name})
+		c.result.args = append(c.result.args, &term{at: rec.at, name: b.Text(o.Name)})
 	}
 	return c, c.pattern.kind != variableTerm && !computesLanes
 }
@@ -124,12 +125,12 @@ func (b *builder) foldings(rec *record, c clause) []clause {
 			for _, op := range b.Kinds[part].Ops {
 				seen := false
 				pattern := c.pattern.rewritten(func(t *term) {
-					if t.name == o.Name && !seen {
+					if t.name == b.Text(o.Name) && !seen {
 						t.kind, t.head, t.anyArgs, seen = nodeTerm, op.String(), true, true
 					}
 				})
 				result := c.result.rewritten(func(t *term) {
-					if t.name == o.Name {
+					if t.name == b.Text(o.Name) {
 						t.only = b.Kinds[part].Name
 					}
 				})
@@ -161,7 +162,7 @@ func (b *builder) addClause(rule int32, c clause) {
 		result.at.fail("a selection rule gives an instruction")
 	}
 
-	base := candidate{Variant: table.Variant{Rule: rule, Guard: guard, Needs: c.needs, Paired: c.paired, Sibling: c.sibling}, at: c.pattern.at, stage: stage}
+	base := candidate{Variant: table.Variant{Rule: rule, Guard: guard, Needs: c.needs, Paired: c.paired, Siblings: c.siblings}, at: c.pattern.at, stage: stage}
 	base.Result = s.add(s.compile(result, numMatched))
 	base.weigh(s, pattern, result)
 	// A user's rule wins a tie with a built-in one, so that a new built-in rule does not make it ambiguous.

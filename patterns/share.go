@@ -3,6 +3,7 @@ package patterns
 import (
 	"hash/maphash"
 	"slices"
+	"strings"
 
 	"github.com/llc-go/llc-go/internal/table"
 )
@@ -14,6 +15,8 @@ type sharing struct {
 	operands     runs[table.Operand]
 	pieces       runs[table.Piece]
 	termsWritten int // with the repeats
+	texts        map[string]table.Text
+	allTexts     strings.Builder
 }
 
 // runs finds a run in a slice by its hash.
@@ -45,4 +48,14 @@ func (r *runs[T]) add(all *[]T, run []T) table.Span {
 func (b *builder) addTerms(run ...table.Term) table.Span {
 	b.termsWritten += len(run)
 	return b.terms.add(&b.Terms, run)
+}
+
+// text returns where the table has a string.
+func (b *builder) text(s string) table.Text {
+	if _, ok := b.texts[s]; !ok && s != "" {
+		b.texts[s] = table.Text{Start: int32(len(b.Texts)), Len: int32(len(s))}
+		b.allTexts.WriteString(s)
+		b.Texts = b.allTexts.String()
+	}
+	return b.texts[s]
 }

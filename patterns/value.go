@@ -35,7 +35,7 @@ func (v *value) isConstant() bool { return v.kind == constantTerm || v.kind == c
 func newValue(t *term) *value { return &value{term: t, typ: &typeVar{types: anyType}} }
 
 // applySuffixes takes the types and promises from v's suffixes.
-func (v *value) applySuffixes() {
+func (v *value) applySuffixes(t *table.Table) {
 	var types dag.TypeSet
 	for _, name := range v.suffixes {
 		switch {
@@ -43,7 +43,7 @@ func (v *value) applySuffixes() {
 			types |= typeNames[name]
 		case promiseNamed(name) != 0 && v.op != dag.NoOp:
 			v.promises |= promiseNamed(name)
-		case v.record == nil || v.record.NumOutputs == 0 || v.record.operands[v.output].Name != name:
+		case v.record == nil || v.record.NumOutputs == 0 || t.Text(v.record.operands[v.output].Name) != name:
 			v.at.fail("%s cannot have the suffix %s", v.describe(), name)
 		}
 	}
@@ -111,7 +111,7 @@ func (s *scope) pattern(t *term, want dag.TypeSet) *value {
 	if t.kind == nodeTerm {
 		v.operation(s.pattern)
 	}
-	v.applySuffixes()
+	v.applySuffixes(s.Table)
 	return v
 }
 
@@ -144,7 +144,7 @@ func (s *scope) result(t *term, _ dag.TypeSet) *value {
 			v.bound = s.bind(t.at, t.name, &binding{typ: v.typ})
 		}
 	}
-	v.applySuffixes()
+	v.applySuffixes(s.Table)
 	return v
 }
 
@@ -164,7 +164,7 @@ func (s *scope) mustStayInstruction(v *value) bool {
 func (s *scope) machine(v *value) {
 	rec := v.record
 	for i, out := range rec.outputs() {
-		if slices.Contains(v.suffixes, out.Name) {
+		if slices.Contains(v.suffixes, s.Text(out.Name)) {
 			v.output = i
 		}
 	}
@@ -189,7 +189,7 @@ func (s *scope) machine(v *value) {
 		arg.typ.restrict(t.at, arg.describe(), kind.Types)
 		arg.untyped = kind.Sort == table.Imm && arg.isConstant()
 		if arg.record != nil && inputs[i].Class == 0 && kind.Sort != table.Flags {
-			t.at.fail("the operand %s of %s cannot be a register", inputs[i].Name, v.head)
+			t.at.fail("the operand %s of %s cannot be a register", s.Text(inputs[i].Name), v.head)
 		}
 		if t.only != "" && !slices.Contains(s.alternatives(inputs[i].Kind), s.kindNamed(t.at, t.only)) {
 			t.at.fail("%s is not part of %s", t.only, kind.Name)

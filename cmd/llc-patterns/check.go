@@ -22,8 +22,8 @@ func check(flags *pflag.FlagSet) func(io.Writer, []string) error {
 		}
 		t, base := tables[0], isel.Tables()[targets[*name].table]
 		var notes string
-		for _, rule := range t.Rules[:len(base.Rules)] {
-			if rule.Variants.Len == 0 {
+		for i, rule := range t.AllRules {
+			if int(i) < len(base.Rules) && rule.Variants.Len == 0 {
 				notes += fmt.Sprintf("%s: note: a rule of these files replaces %s\n", rule.Position, rule.Name)
 			}
 		}

@@ -53,7 +53,7 @@ func tablesInUse(fired map[ruleKey]bool, files []llc.RuleFile) []*table.Table {
 	all := isel.Tables()
 	names := slices.Sorted(maps.Keys(all))
 	used := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return !slices.ContainsFunc(all[name].Rules, func(r table.Rule) bool { return fired[ruleKey{r.Name, r.Position}] })
+		return !slices.ContainsFunc(all[name].Rules, func(r table.Rule) bool { return fired[ruleKey{all[name].Text(r.Name), all[name].Text(r.Position)}] })
 	})
 	if len(used) == 0 && len(files) > 0 {
 		used = names
@@ -70,8 +70,7 @@ func tablesInUse(fired map[ruleKey]bool, files []llc.RuleFile) []*table.Table {
 func reportUnused(out io.Writer, tables []*table.Table, fired map[ruleKey]bool) error {
 	w, total, unused := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), 0, 0
 	for _, t := range tables {
-		for i := range t.Rules {
-			rule := &t.Rules[i]
+		for _, rule := range t.AllRules {
 			if rule.Variants.Len == 0 { // one of the user's replaces it
 				continue
 			}

@@ -32,7 +32,7 @@ func list(flags *pflag.FlagSet) func(io.Writer, []string) error {
 		w, listed := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), 0
 		for _, t := range tables {
 			for i := range t.Rules {
-				if rule := &t.Rules[i]; rule.Variants.Len > 0 && (*op == "" || matches(t, rule, *op)) && (*inst == "" || gives(t, rule, *inst)) {
+				if rule := t.Named(int32(i)); rule.Variants.Len > 0 && (*op == "" || matches(t, rule, *op)) && (*inst == "" || gives(t, rule, *inst)) {
 					describe(w, t, rule)
 					listed++
 				}
@@ -54,22 +54,22 @@ func isOperation(name string) bool {
 	return false
 }
 
-func matches(t *table.Table, rule *table.Rule, op string) bool {
+func matches(t *table.Table, rule *table.NamedRule, op string) bool {
 	return slices.ContainsFunc(table.In(t.Variants, rule.Variants), func(v table.Variant) bool {
 		return slices.ContainsFunc(table.In(t.Steps, v.Steps), func(s table.Step) bool { return s.Op.String() == op })
 	})
 }
 
-func gives(t *table.Table, rule *table.Rule, name string) bool {
+func gives(t *table.Table, rule *table.NamedRule, name string) bool {
 	return slices.ContainsFunc(explain.Instructions(t, &t.Variants[rule.Variants.Start]), func(in *table.Inst) bool {
 		return strings.EqualFold(in.Name, name) || slices.ContainsFunc(table.In(t.Forms, in.Forms), func(f table.Form) bool {
-			return f.Pieces.Len > 0 && strings.EqualFold(strings.Split(t.Pieces[f.Pieces.Start].Text, " ")[0], name)
+			return f.Pieces.Len > 0 && strings.EqualFold(strings.Split(t.Text(t.Pieces[f.Pieces.Start].Text), " ")[0], name)
 		})
 	})
 }
 
 // describe writes a row for a rule, with the most general of its patterns.
-func describe(w io.Writer, t *table.Table, rule *table.Rule) {
+func describe(w io.Writer, t *table.Table, rule *table.NamedRule) {
 	v := slices.MinFunc(table.In(t.Variants, rule.Variants), func(x, y table.Variant) int { return generality(t, &y) - generality(t, &x) })
 	text := explain.Pattern(t, &v)
 	if v.Needs != (table.Demand{}) {

@@ -107,7 +107,7 @@ type claim struct {
 func claimsOf(tables []*table.Table, first int, names *regexp.Regexp) (claims []claim, intrinsics int) {
 	for _, t := range tables {
 		for i := first; i < len(t.Rules); i++ {
-			switch rule := &t.Rules[i]; {
+			switch rule := t.Named(int32(i)); {
 			case !names.MatchString(rule.Position + ": " + rule.Name):
 			case prove.HasClaim(rule):
 				claims = append(claims, claim{t, i})

@@ -73,11 +73,11 @@ func checkRules(t *testing.T, rewrite func(*instance, dag.SDValue) dag.SDValue) 
 	rules := Rules()
 	for i, variant := range rules.Variants {
 		// The graphs here are scalar. TestVectorOperations, at the root, runs the rules for vectors.
-		if strings.HasPrefix(rules.Rules[variant.Rule].Name, "vector_") {
+		if strings.HasPrefix(rules.RuleName(variant.Rule), "vector_") {
 			continue
 		}
 		if fault := checkVariant(rules, i, rewrite); fault != "" {
-			rule := &rules.Rules[variant.Rule]
+			rule := rules.Named(variant.Rule)
 			t.Errorf("%s: %s: %s", rule.Position, rule.Name, fault)
 		}
 	}
@@ -90,7 +90,7 @@ func TestCombiningSettles(t *testing.T) {
 	const maxFirings, maxRuns = 40, 4
 	var c Combiner
 	var fired []string
-	a := patterns.Applier{Fired: func(t *table.Table, rule int32) { fired = append(fired, t.Rules[rule].Name) }}
+	a := patterns.Applier{Fired: func(t *table.Table, rule int32) { fired = append(fired, t.RuleName(rule)) }}
 	checkRules(t, func(in *instance, root dag.SDValue) dag.SDValue {
 		g := &in.graph
 		a.Graph, a.Setting, fired = g, &in.setting, fired[:0]

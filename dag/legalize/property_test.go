@@ -57,7 +57,7 @@ func TestRandomGraphsKeepTheirMeaning(t *testing.T) {
 	if poison*5 > compared {
 		t.Errorf("%d of %d results are poison, which any value matches", poison, compared)
 	}
-	for i, rule := range Rules().Rules {
+	for i, rule := range Rules().AllRules {
 		// The graphs here are scalar. TestVectorOperations, at the root, runs the rules for vectors.
 		if !fired[i] && !strings.HasPrefix(rule.Name, "vector_") {
 			t.Errorf("%s: %s never applied", rule.Position, rule.Name)

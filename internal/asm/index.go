@@ -42,7 +42,7 @@ func (set *InstructionSet) load() *[2]index {
 func (x *index) piecesOf(form *table.Form) []table.Piece { return table.In(x.Pieces, form.Pieces) }
 
 func (x *index) isSingle(form *table.Form) bool {
-	return !slices.ContainsFunc(x.piecesOf(form), func(p table.Piece) bool { return strings.Contains(p.Text, ";") })
+	return !slices.ContainsFunc(x.piecesOf(form), func(p table.Piece) bool { return strings.Contains(x.Text(p.Text), ";") })
 }
 
 func (x *index) modifierOf(p *table.Piece) string {
@@ -64,7 +64,7 @@ func (x *index) addRecord(set *InstructionSet, opcode mir.Opcode) {
 		}
 		c, stem := candidate{opcode: opcode, form: int16(i)}, ""
 		for _, p := range x.piecesOf(&forms[i]) {
-			text, _, ends := strings.Cut(p.Text, " ")
+			text, _, ends := strings.Cut(x.Text(p.Text), " ")
 			stem, c.offset = stem+text, int16(len(text))
 			spelling, isFixed := "", p.Term == 0 && p.Modifier == 0
 			if !ends && !isFixed && set.Spell != nil {

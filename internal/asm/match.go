@@ -68,10 +68,11 @@ func (a *attempt) try(c candidate) bool {
 	clear(a.ops[:])
 	inMnemonic := true
 	for i, p := range a.piecesOf(a.form)[c.piece:] {
+		text := a.Table.Text(p.Text)
 		if i == 0 {
-			p.Text = p.Text[c.offset:]
+			text = text[c.offset:]
 		}
-		if !a.literal(p.Text, &inMnemonic) || !a.hole(&p) {
+		if !a.literal(text, &inMnemonic) || !a.hole(&p) {
 			return false
 		}
 	}

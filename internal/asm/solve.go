@@ -88,10 +88,10 @@ func (a *attempt) solve(n int) bool {
 func (a *attempt) tie() bool {
 	for i, o := range a.operands {
 		switch op := &a.ops[i]; {
-		case o.Fixed != "" && op.Kind == mir.KindNone:
-			*op = mir.UseOf(mir.Reg(slices.IndexFunc(a.set().Machine.Regs, func(r mir.RegInfo) bool { return r.Name == o.Fixed })))
-		case o.Fixed != "" && a.record.Props&(mir.IsCall|mir.IsReturn) == 0: // its form may rely on the register
-			if op.Kind == mir.KindReg && a.Machine().Regs[op.Reg].Name != o.Fixed {
+		case o.Fixed.Len > 0 && op.Kind == mir.KindNone:
+			*op = mir.UseOf(mir.Reg(slices.IndexFunc(a.set().Machine.Regs, func(r mir.RegInfo) bool { return r.Name == a.Table.Text(o.Fixed) })))
+		case o.Fixed.Len > 0 && a.record.Props&(mir.IsCall|mir.IsReturn) == 0: // its form may rely on the register
+			if op.Kind == mir.KindReg && a.Machine().Regs[op.Reg].Name != a.Table.Text(o.Fixed) {
 				return false
 			}
 		case o.Role == mir.UseTied:

@@ -15,7 +15,7 @@ import (
 // Cover is the units that selection made of a block. A unit's Tie is the node that it computes.
 type Cover struct {
 	*sched.Block
-	Rules []table.Rule
+	Table *table.Table
 	Order []int32 // the scheduler's, from the bottom up; nil before it has run
 }
 
@@ -27,7 +27,7 @@ func (b *Block) Units(stage string, c Cover) (*Picture, error) {
 		nodes[i] = Node{ID: v, Type: b.Graph.TypeOf(v), Operation: b.operation(v), Exported: exported[v], Selected: true}
 		for id := u.First; id < u.End; id++ {
 			if rule := b.Machine.Insts[id].Rule; rule != 0 {
-				nodes[i].Rule = c.Rules[rule-1].Name
+				nodes[i].Rule = c.Table.RuleName(int32(rule - 1))
 			}
 			if c.Order == nil {
 				nodes[i].Instructions = append(nodes[i].Instructions, b.Instruction(id))

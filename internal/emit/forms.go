@@ -80,8 +80,8 @@ func (e *Emitter) print(form *table.Form) {
 	e.Text = append(e.Text, '\t')
 	inMnemonic := true
 	for _, piece := range table.In(t.Pieces, form.Pieces) {
-		for i := 0; i < len(piece.Text); i++ {
-			switch c := piece.Text[i]; {
+		for i, text := 0, t.Text(piece.Text); i < len(text); i++ {
+			switch c := text[i]; {
 			case c == ';':
 				e.Text, inMnemonic = append(e.Text, '\n', '\t'), true
 				i++

@@ -94,10 +94,10 @@ func (s *Selection) Rejected(v dag.SDValue, chosen int32) []Rejection {
 // add lists a rule once.
 func (s *Selection) add(list []Rejection, rule int32, reason string) []Rejection {
 	r := &s.Table.Rules[rule]
-	if slices.ContainsFunc(list, func(other Rejection) bool { return other.Name == r.Name }) {
+	if slices.ContainsFunc(list, func(other Rejection) bool { return other.Name == s.Table.Text(r.Name) }) {
 		return list
 	}
-	return append(list, Rejection{r.Name, r.Position, reason})
+	return append(list, Rejection{s.Table.Text(r.Name), s.Table.Text(r.Position), reason})
 }
 
 // userRules returns the reason of each of the user's selection rules and expansions that starts with the operation of v.
@@ -112,7 +112,7 @@ func (s *Selection) userRules(v dag.SDValue, chosen int32) (list []Rejection) {
 		case m.distance != applies:
 			list = s.add(list, i, m.reason)
 		case stage == table.Select:
-			list = s.add(list, i, "it fits, but "+s.Table.Rules[chosen].Name+" ranks higher")
+			list = s.add(list, i, "it fits, but "+s.Table.RuleName(chosen)+" ranks higher")
 		default:
 			list = s.add(list, i, "it fits only now that legalisation is over")
 		}

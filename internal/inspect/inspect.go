@@ -36,7 +36,7 @@ type Request struct {
 	Categories Categories
 	Log        func(lines []byte)
 
-	Fired func(rule *table.Rule)
+	Fired func(rule *table.NamedRule)
 }
 
 func (r *Request) wantsPage() bool { return len(r.Stages) > 0 && r.Format == "html" }

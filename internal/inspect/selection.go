@@ -42,7 +42,7 @@ type unit struct {
 	first, end mir.InstID
 	sources    []int32 // the IR instructions of the nodes that it covers
 	lines      []int
-	rule       *table.Rule // or nil
+	rule       *table.NamedRule // or nil
 	hook       string
 	record     *table.Inst // of an instruction that was a node
 	moves      bool        // as for a node
@@ -62,7 +62,9 @@ func (u *unit) chooser() string {
 	return "rule " + cite(u.rule)
 }
 
-func cite(r *table.Rule) string { return dagdump.Printable(fmt.Sprintf("%s (%s)", r.Name, r.Position)) }
+func cite(r *table.NamedRule) string {
+	return dagdump.Printable(fmt.Sprintf("%s (%s)", r.Name, r.Position))
+}
 
 // instKey is what a pass keeps when it repeats an instruction.
 type instKey struct {
@@ -73,7 +75,7 @@ type instKey struct {
 // firing is a use of a combine, an expansion or an intrinsic's rule.
 type firing struct {
 	table *table.Table
-	rule  *table.Rule
+	rule  *table.NamedRule
 	src   int32
 }
 
@@ -86,10 +88,10 @@ type remark struct {
 // RuleFired is the Selector's Watch.
 func (f *Function) RuleFired(t *table.Table, rule int32) {
 	if f.wantsChoices() {
-		f.firings = append(f.firings, firing{t, &t.Rules[rule], f.Selector.Selection().Graph.Src})
+		f.firings = append(f.firings, firing{t, t.Named(rule), f.Selector.Selection().Graph.Src})
 	}
 	if f.Fired != nil {
-		f.Fired(&t.Rules[rule])
+		f.Fired(t.Named(rule))
 	}
 }
 
@@ -161,7 +163,7 @@ func (f *Function) addUnit(b *block, made sched.Unit) {
 		op, _ := n.Opcode()
 		u.rule, u.hook, u.record = f.makerOf(&n), "lowering", s.Table.Inst(op)
 	} else if rule := int32(f.Machine.Insts[made.End-1].Rule) - 1; made.End > made.First && rule >= 0 {
-		if u.rule = &s.Table.Rules[rule]; f.Fired != nil {
+		if u.rule = s.Table.Named(rule); f.Fired != nil {
 			f.Fired(u.rule)
 		}
 		if f.wantsReasons() {
@@ -204,7 +206,7 @@ func (f *Function) movesLanes(n *dag.SDNode) bool {
 }
 
 // makerOf returns the rule that made a node that already names its instruction, or nil if a hook did.
-func (f *Function) makerOf(n *dag.SDNode) *table.Rule {
+func (f *Function) makerOf(n *dag.SDNode) *table.NamedRule {
 	const lookBack = 4096 // keeps a huge block from taking quadratic time
 	opcode, _ := n.Opcode()
 	record := f.Target.Table.Inst(opcode)

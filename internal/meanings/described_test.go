@@ -73,7 +73,7 @@ func (r *record) openOutputs() (names []string) {
 	for i, o := range r.outputs() {
 		isSaid := r.meaning != nil && slices.ContainsFunc(r.meaning.Outputs, func(a table.Assignment) bool { return a.To == i })
 		if o.Term == 0 && !isSaid {
-			names = append(names, o.Name)
+			names = append(names, r.table.Text(o.Name))
 		}
 	}
 	return names

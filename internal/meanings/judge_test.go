@@ -125,7 +125,7 @@ func (t *target) describeInputs(trial *trial) string {
 		if v := &r.slots[i]; v.typ.IsVector() {
 			text = fmt.Sprintf("the bytes %x", v.lanes[:v.typ.Bits()/8])
 		}
-		inputs = append(inputs, trial.operands[i].Name+" = "+text)
+		inputs = append(inputs, t.Table.Text(trial.operands[i].Name)+" = "+text)
 	}
 	return strings.Join(inputs, ", ")
 }

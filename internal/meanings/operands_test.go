@@ -120,8 +120,8 @@ func (c *chooser) obeyRole(in *instance, i int) {
 		return
 	}
 	switch op.Role = o.Role; {
-	case o.Fixed != "":
-		op.Reg = mir.Reg(slices.IndexFunc(c.Machine.Regs, func(r mir.RegInfo) bool { return r.Name == o.Fixed }))
+	case o.Fixed.Len > 0:
+		op.Reg = mir.Reg(slices.IndexFunc(c.Machine.Regs, func(r mir.RegInfo) bool { return r.Name == c.Table.Text(o.Fixed) }))
 	case o.Role == mir.UseTied, o.Role == mir.UseHinted && slices.Contains(c.tied, in.Name):
 		op.Reg = in.ops[slices.IndexFunc(in.operands, func(out table.Operand) bool { return out.Place == int8(o.With) })].Reg
 	}

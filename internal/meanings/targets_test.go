@@ -91,7 +91,7 @@ var processors = []processor{
 		stride: 8, floatStride: 32, flags: map[int64]int{dag.FlagC: 0, dag.FlagP: 2, dag.FlagZ: 6, dag.FlagN: 7, dag.FlagV: 11}, lastTest: cond.PC,
 		tied: []string{"ADD32", "ADD64"},
 		isIndexes: func(in *instance, i int) bool {
-			return strings.HasPrefix(in.Name, "PGATHER") && in.operands[i].Name == "n"
+			return strings.HasPrefix(in.Name, "PGATHER") && in.table.Text(in.operands[i].Name) == "n"
 		},
 	},
 	{
@@ -207,6 +207,7 @@ type record struct {
 	operands []table.Operand
 	forms    []table.Form
 	meaning  *table.Meaning // what statements add, or nil
+	table    *table.Table
 }
 
 func (t *target) records() []*record {
@@ -219,7 +220,7 @@ func (t *target) records() []*record {
 
 func (t *target) record(op mir.Opcode) *record {
 	in := t.Table.Inst(op)
-	return &record{in, op, table.In(t.Table.Operands, in.Operands), t.Table.FormsOf(in, t.Features), t.described.Meanings.Of[op]}
+	return &record{in, op, table.In(t.Table.Operands, in.Operands), t.Table.FormsOf(in, t.Features), t.described.Meanings.Of[op], t.Table}
 }
 
 func (r *record) outputs() []table.Operand { return r.operands[:r.NumOutputs] }

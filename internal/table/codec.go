@@ -98,14 +98,6 @@ func (c *codec) text(p *string) {
 	}
 }
 
-func (c *codec) flag(p *bool) {
-	if c.writing {
-		c.out = append(c.out, byte(truth(*p)))
-	} else {
-		*p = c.read() != 0
-	}
-}
-
 func (c *codec) span(s *Span) { number(c, &s.Start, &s.Len) }
 
 func (c *codec) table(t *Table) {
@@ -114,7 +106,8 @@ func (c *codec) table(t *Table) {
 	list(c, &t.Modifiers, c.text)
 	list(c, &t.Kinds, c.kind)
 	list(c, &t.Insts, c.inst)
-	list(c, &t.Rules, c.rule)
+	c.text(&t.Texts)
+	array(c, &t.Rules)
 	for stage := range t.Roots {
 		for op := range t.Roots[stage] {
 			number(c, &t.Roots[stage][op])
@@ -129,8 +122,8 @@ func (c *codec) table(t *Table) {
 	array(c, &t.Forms)
 	array(c, &t.Words)
 	array(c, &t.Fields)
-	list(c, &t.Operands, c.operand)
-	list(c, &t.Pieces, func(p *Piece) { c.text(&p.Text); number(c, &p.Term); number(c, &p.Modifier) })
+	array(c, &t.Operands)
+	array(c, &t.Pieces)
 }
 
 func (c *codec) kind(k *Kind) {
@@ -153,21 +146,4 @@ func (c *codec) inst(in *Inst) {
 	c.span(&in.Forms)
 	c.span(&in.Second)
 	number(c, &in.SecondNeeds.With, &in.SecondNeeds.Without)
-}
-
-func (c *codec) operand(o *Operand) {
-	c.text(&o.Name)
-	c.text(&o.Fixed)
-	number(c, (*uint8)(&o.Kind), (*uint8)(&o.Role), &o.With, (*uint8)(&o.Class))
-	number(c, &o.Type)
-	number(c, &o.Place)
-	number(c, &o.Term)
-}
-
-func (c *codec) rule(r *Rule) {
-	c.text(&r.Name)
-	c.text(&r.Position)
-	number(c, &r.Stage)
-	c.flag(&r.Plain)
-	c.span(&r.Variants)
 }

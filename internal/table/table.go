@@ -33,6 +33,7 @@ type Table struct {
 	Directives []string // what the target's encoder supplies
 	Modifiers  []string // what its printer supplies
 	Kinds      []Kind
+	Texts      string
 	Insts      []Inst // from mir.FirstTargetOpcode on
 	Rules      []Rule
 
@@ -133,17 +134,24 @@ type Kind struct {
 	Parts []KindID
 }
 
+// Text is a run of Table.Texts, so that the large arrays hold no pointers. Equal strings have the same, and "" has the zero one.
+type Text Span
+
+// Text returns the string that x stands for.
+func (t *Table) Text(x Text) string { return t.Texts[x.Start:][:x.Len] }
+
 // Operand is an output or an input of an instruction.
 type Operand struct {
-	Name  string
 	Kind  KindID
 	Role  mir.Role
 	With  uint8  // for a tied or hinted input, the output's place among the machine operands
-	Fixed string // the register of a fixed role
 	Class KindID // of the register that it may be, or 0
 	Type  dag.Type
-	Place int8   // among the machine operands, or -1 for flags
+	Place int8 // among the machine operands, or -1 for flags
+	_     byte
 	Term  TermID // an output's meaning, or the value that an input is always given
+	Name  Text
+	Fixed Text // the register of a fixed role
 }
 
 // Inst is the record of an instruction. In its terms, slot i is operand i.
@@ -204,9 +212,10 @@ type Form struct {
 
 // Piece is some text, followed by an operand or a number if Term is not 0.
 type Piece struct {
-	Text     string
+	Text     Text
 	Term     TermID
 	Modifier uint8 // 1 + an index into Modifiers, or 0
+	_        [3]byte
 }
 
 // Word is Size bytes of code, lowest first. If Size is 0, its one field is a directive that writes its own bytes.
@@ -238,24 +247,47 @@ const (
 
 // Rule is a rule as it was written, or an instruction's meaning.
 type Rule struct {
-	Name     string
-	Position string // file:line
+	Name     Text
+	Position Text // file:line
 	Stage    Stage
 	Plain    bool // it is a meaning
+	_        [2]byte
 	Variants Span
+}
+
+// RuleName returns the name of Rules[rule].
+func (t *Table) RuleName(rule int32) string { return t.Text(t.Rules[rule].Name) }
+
+// NamedRule is a Rule with its texts spelled out.
+type NamedRule struct {
+	Rule
+	Name, Position string
+}
+
+// Named returns Rules[rule] for a report.
+func (t *Table) Named(rule int32) *NamedRule {
+	r := t.Rules[rule]
+	return &NamedRule{r, t.Text(r.Name), t.Text(r.Position)}
+}
+
+// AllRules yields each rule for a report, with its index.
+func (t *Table) AllRules(yield func(int32, *NamedRule) bool) {
+	for i := int32(0); int(i) < len(t.Rules) && yield(i, t.Named(i)); i++ {
+	}
 }
 
 // Variant is a rule with one order of the operands that commute.
 type Variant struct {
-	Rule    int32
-	Steps   Span
-	Guard   TermID
-	Result  TermID
-	Memory  int8   // the slot of the first load or store, or -1
-	Paired  bool   // it applies only if another of the instruction's outputs is in use
-	Total   bool   // it applies to every node with its root's operation and types, if Needs are met
-	Sibling dag.Op // if Paired, the operation of one of those outputs, or NoOp if there are several
-	Needs   Demand
+	Rule     int32
+	Steps    Span
+	Guard    TermID
+	Result   TermID
+	Memory   int8      // the slot of the first load or store, or -1
+	Paired   bool      // it applies only if another of the instruction's outputs is in use
+	Total    bool      // it applies to every node with its root's operation and types, if Needs are met
+	Siblings [2]dag.Op // if Paired, the operations of those outputs, or NoOp if there are more
+	_        [7]byte
+	Needs    Demand
 }
 
 // Test is what a Step demands of a node.
@@ -371,7 +403,7 @@ func (n *Natives) Add(t *Table, stage Stage, features Features) {
 
 // IntrinsicOf returns the name of the intrinsic that a variant serves.
 func (t *Table) IntrinsicOf(variant int32) string {
-	name := t.Rules[t.Variants[variant].Rule].Name
+	name := t.RuleName(t.Variants[variant].Rule)
 	return name[:strings.LastIndexByte(name, '#')]
 }
 

@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"slices"
+
 	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/mir"
 	"github.com/llc-go/llc-go/internal/table"
@@ -25,6 +27,7 @@ func addVectors(t *isel.Target) {
 
 // tieHints makes the records those of SSE, whose result replaces the input that VEX only prefers it to.
 func tieHints(t *table.Table) *table.Table {
+	t.Operands = slices.Clone(t.Operands) // a loaded table is read-only
 	for i := range t.Operands {
 		if o := &t.Operands[i]; o.Role == mir.UseHinted && mir.ClassID(t.Kinds[o.Class].Index) >= classFr32 {
 			o.Role = mir.UseTied

@@ -44,7 +44,7 @@ func builtInRules(t *testing.T) (all []builtIn) {
 			}
 		}
 		for i := range rules.Rules {
-			if HasClaim(&rules.Rules[i]) {
+			if HasClaim(rules.Named(int32(i))) {
 				all = append(all, builtIn{rules, i})
 			}
 		}

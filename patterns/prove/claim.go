@@ -91,7 +91,7 @@ func state(t *table.Table, v *table.Variant, types typing) (c *claim, reason str
 	c.parts, c.hasVectors = make([]value, len(c.steps)), slices.ContainsFunc(types[:], dag.Type.IsVector)
 	c.constrain()
 	if c.stage == table.Intrinsic {
-		c.pattern.value = c.intrinsic(&t.Rules[v.Rule])
+		c.pattern.value = c.intrinsic(t.Named(v.Rule))
 	} else {
 		c.pattern.value, _ = c.match(0)
 	}

@@ -39,19 +39,19 @@ func integral(rounding string) intrinsic {
 	}}
 }
 
-func meaningOf(rule *table.Rule) intrinsic {
+func meaningOf(rule *table.NamedRule) intrinsic {
 	name, _, _ := strings.Cut(rule.Name, "#")
 	return intrinsics[name]
 }
 
 // HasClaim reports whether there is something to prove of a rule. There is not if it is
 // an instruction's own meaning, has been replaced, or is for an intrinsic that has no stated meaning.
-func HasClaim(rule *table.Rule) bool {
+func HasClaim(rule *table.NamedRule) bool {
 	return !rule.Plain && rule.Variants.Len > 0 && (rule.Stage != table.Intrinsic || meaningOf(rule).lane != nil)
 }
 
 // intrinsic is match for the pattern of an intrinsic, whose arguments all have its type.
-func (c *claim) intrinsic(rule *table.Rule) value {
+func (c *claim) intrinsic(rule *table.NamedRule) value {
 	t, meaning := c.types[0], meaningOf(rule)
 	var args []value
 	for i := 1; i < len(c.steps); {

@@ -80,7 +80,7 @@ func (p *Prover) Close() error {
 
 // Rule tries to prove t.Rules[index]. An error is a fault of the solver or of the prover, not of the rule.
 func (p *Prover) Rule(t *table.Table, index int) (Verdict, error) {
-	rule := &t.Rules[index]
+	rule := t.Named(int32(index))
 	v := Verdict{Rule: rule.Name, Position: rule.Position, Reason: "there is nothing to prove"}
 	if !HasClaim(rule) {
 		return v, nil
