@@ -3,6 +3,7 @@ package llc
 import (
 	"fmt"
 
+	"github.com/llc-go/llc-go/internal/debuginfo"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/irbitcode"
 	"github.com/llc-go/llc-go/internal/irtext"
@@ -13,6 +14,7 @@ type source struct {
 	Module    *ir.Module
 	Bodies    []body
 	NewParser func() parser
+	Debug     *debuginfo.Module // or nil
 
 	bitcode *irbitcode.Source // nil for text
 }
@@ -25,6 +27,7 @@ type body struct {
 // parser reads one of a source's bodies. The result is good until the next call.
 type parser interface {
 	Parse(body int) (*ir.Func, error)
+	Debug() *debuginfo.Body // of that body, or nil
 }
 
 // readSource tells bitcode from text by its content. Names of blocks are wanted only to be shown.
@@ -39,7 +42,7 @@ func readSource(src []byte, nameBlocks bool, layout func(triple string) (ir.Layo
 		for i, b := range s.Bodies {
 			bodies[i] = body{b.Global, b.Size}
 		}
-		return &source{s.Module, bodies, func() parser { return s.NewParser() }, s}, nil
+		return &source{s.Module, bodies, func() parser { return s.NewParser() }, s.Debug, s}, nil
 	}
 	s, err := irtext.Read(src, layout)
 	if err != nil {
@@ -49,7 +52,7 @@ func readSource(src []byte, nameBlocks bool, layout func(triple string) (ir.Layo
 	for i, b := range s.Bodies {
 		bodies[i] = body{b.Global, b.Size}
 	}
-	return &source{s.Module, bodies, func() parser { return s.NewParser() }, nil}, nil
+	return &source{s.Module, bodies, func() parser { return s.NewParser() }, s.Debug, nil}, nil
 }
 
 // locate finds a fault in the input. Bitcode has no lines, so there the message gives the offset, and the global if that is known.

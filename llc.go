@@ -14,6 +14,7 @@ import (
 
 	"github.com/llc-go/llc-go/internal/asm"
 	"github.com/llc-go/llc-go/internal/build"
+	"github.com/llc-go/llc-go/internal/dwarf"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/irtext"
 	"github.com/llc-go/llc-go/internal/obj"
@@ -46,6 +47,8 @@ type compilation struct {
 	source *source
 	names  *obj.Names
 	code   []obj.Code
+
+	described []dwarf.Function // for each of code, if the module has debug information
 
 	sharedAssembly asm.Shared
 
@@ -101,7 +104,7 @@ func (c *compilation) run(src []byte) (out []byte, err error) {
 	c.code = append(c.code, assembled...)
 	w.restartClock()
 	o := obj.Options{PIC: c.PIC, FunctionSections: c.FunctionSections, DataSections: c.DataSections, StackSizes: c.StackSizeSection}
-	switch c.FileType {
+	switch o.Debug = w.writeDebug(); c.FileType {
 	case Assembly:
 		out, err = obj.WriteAssembly(m, c.names, &c.family.Object, o, c.code)
 	case Object:
@@ -123,7 +126,9 @@ func (c *compilation) compileBodies(first *worker) ([]*worker, error) {
 			n++
 		}
 	}
-	c.code = make([]obj.Code, n)
+	if c.code = make([]obj.Code, n); c.source.Debug != nil {
+		c.described = make([]dwarf.Function, n)
+	}
 	workers := []*worker{first}
 	for len(workers) < min(cmp.Or(c.Workers, runtime.GOMAXPROCS(0)), len(bodies)) {
 		workers = append(workers, c.newWorker())
@@ -179,7 +184,9 @@ func (c *compilation) addRoutines(workers []*worker) error {
 		if err != nil {
 			return err
 		}
-		c.code = append(c.code, obj.Code{})
+		if c.code = append(c.code, obj.Code{}); c.source.Debug != nil {
+			c.described = append(c.described, dwarf.Function{})
+		}
 		if err := workers[0].compile(source.NewParser(), 0, len(c.code)-1); err != nil {
 			return err
 		}

@@ -26,6 +26,7 @@ const (
 	framing
 	placing
 	emitting
+	locating
 	writing
 	checking
 	numPasses
@@ -34,7 +35,7 @@ const (
 var passNames = [numPasses]string{
 	"read the module", "parse bodies", "verify IR", "build DAGs", "combine", "legalise", "select", "schedule",
 	"optimise machine code", "allocate registers", "clean up moves", "make frames", "place blocks", "lay out and encode",
-	"write the output", "verify machine code",
+	"relate code to source", "write the output", "verify machine code",
 }
 
 type counter uint8

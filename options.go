@@ -32,7 +32,7 @@ type Options struct {
 	DataSections     bool // likewise each variable
 	FramePointer     FramePointer
 
-	// DWARFVersion is 2 to 5, or 0 to leave it to the module. No debug information is written, so it changes nothing.
+	// DWARFVersion is 2 to 5, or 0 to leave it to the module. It matters only if the module has debug information.
 	DWARFVersion int
 
 	// Patterns adds instructions and rules to the target's own.

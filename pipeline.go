@@ -14,6 +14,7 @@ import (
 	"github.com/llc-go/llc-go/internal/mopt"
 	"github.com/llc-go/llc-go/internal/obj"
 	"github.com/llc-go/llc-go/internal/regalloc"
+	"github.com/llc-go/llc-go/internal/srcmap"
 	"github.com/llc-go/llc-go/isel"
 )
 
@@ -30,6 +31,7 @@ type worker struct {
 	frames    frame.Builder
 	emitter   emit.Emitter
 	assembler asm.Assembler
+	locator   *srcmap.Locator // nil unless the module has debug information
 
 	stage    string // what it is doing, for an internal error
 	function *ir.Func
@@ -86,7 +88,9 @@ func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
 		w.optimizer.CleanMoves(m)
 		w.after(cleaning)
 	}
-	w.enter("frame layout")
+	if w.enter("frame layout"); m.Trace != nil {
+		w.locator.BeforeFrame(m)
+	}
 	w.frames.Run(m, t.Frame, used, optimize)
 	w.after(framing)
 	w.reached(inspect.Framed)
@@ -139,8 +143,10 @@ func (w *worker) compile(parser parser, body, place int) (err error) {
 		defer w.endRecord(place, &err)
 		defer w.catch(&err) // first, for the record must know of a failure
 	}
+	w.beginTrace(f, parser.Debug())
 	w.code[place] = w.pipeline(f, t, place)
 	w.code[place].Global = f.ID
+	w.describe(body, place)
 	return nil
 }
 

@@ -52,6 +52,8 @@ type Graph struct {
 	Roots []SDValue // the values that other blocks use
 	Src   int32     // for new nodes
 
+	Watches []Watch
+
 	// InLoop is set if the block is part of a loop, out of which a shared computation can move.
 	InLoop bool
 
@@ -82,7 +84,7 @@ func (g *Graph) Reset() {
 		clear(g.vectorIndex)
 	}
 	g.Nodes = append(g.Nodes[:0], SDNode{}, SDNode{Op: Entry, Type: State})
-	g.State, g.Roots, g.words, g.swept = EntryState, g.Roots[:0], g.words[:0], 0
+	g.State, g.Roots, g.Watches, g.words, g.swept = EntryState, g.Roots[:0], g.Watches[:0], g.words[:0], 0
 }
 
 // resetTable frees every slot without touching them, by moving the base.
@@ -322,6 +324,9 @@ func (g *Graph) Sweep(r Rewriter) bool {
 		g.State = g.Nodes[g.State].forward
 		for i, v := range g.Roots {
 			g.Roots[i] = g.Nodes[v].forward
+		}
+		if len(g.Watches) > 0 {
+			g.forwardWatches()
 		}
 		g.Count()
 	}

@@ -126,7 +126,7 @@ func (s *Selector) recall(block mir.BlockID) bool {
 			settings++
 		}
 	}
-	if m.blocks++; m.blocks <= memoWarmUp || block == 0 || len(g.Nodes) > maxMemoNodes || !m.describe(g, settings) {
+	if m.blocks++; m.blocks <= memoWarmUp || block == 0 || len(g.Nodes) > maxMemoNodes || len(g.Watches) > 0 || !m.describe(g, settings) {
 		return false
 	}
 	var hash uint64

@@ -77,7 +77,7 @@ type Selector interface {
 	// Select fills a block from the graph. It leaves the graph's roots in their order.
 	Select(b mir.BlockID)
 
-	// RegOf returns the register that holds a root of the graph last selected.
+	// RegOf returns the register that holds a root of the graph last selected, or a watched node if one does.
 	RegOf(root dag.SDValue) mir.Reg
 
 	// Vectorizes reports whether the target can do an operation on whole vectors.
@@ -135,6 +135,7 @@ type Builder struct {
 	demoted      bool        // that pointer is not in the IR
 	outgoingSlot int
 	keptParts
+	homeFinder
 	externs map[string]mir.Ref
 	actions map[string]int32 // by their records
 
@@ -172,6 +173,9 @@ func (b *Builder) Function(f *ir.Func, out *mir.Func, g *dag.Graph, t *Target, s
 	b.switches.targets = b.switches.targets[:0]
 	b.Asms = b.Asms[:0]
 	b.floats = floatState{}
+	if b.homes, b.watched = nil, b.watched[:0]; out.Trace != nil && len(out.Trace.Homes) > 0 {
+		b.homes = out.Trace.Homes
+	}
 	clear(b.externs)
 	clear(b.actions)
 	out.MayBeUnwound = b.sig.MayBeUnwound()
@@ -195,6 +199,7 @@ func (b *Builder) Function(f *ir.Func, out *mir.Func, g *dag.Graph, t *Target, s
 		}
 		b.instructions()
 	}
+	b.findOtherHomes()
 }
 
 // skipBlock notes that no edge was built to the current block, and so none will be from it.
@@ -253,7 +258,9 @@ func (b *Builder) begin(block mir.BlockID) {
 // end has the DAG selected, and hands on the registers of its roots.
 func (b *Builder) end() {
 	src := b.g.Src
-	b.selector.Select(b.block)
+	if b.selector.Select(b.block); len(b.watched) > 0 {
+		b.endWatches()
+	}
 	for i, p := range b.pending {
 		root := b.g.Roots[i]
 		reg, known := b.selector.RegOf(root), b.g.At(root).Known

@@ -178,7 +178,9 @@ func (b *Builder) remember(v ir.Value, pieces []dag.SDValue) {
 }
 
 func (b *Builder) define(v ir.Value, pieces []dag.SDValue) {
-	b.remember(v, pieces)
+	if b.remember(v, pieces); b.homes != nil {
+		b.watch(v, pieces)
+	}
 	if state := &b.values[v]; state.flags&exported != 0 {
 		state.home = b.export(b.toUnits(b.f.Insts[v].Type, pieces)...)
 	}

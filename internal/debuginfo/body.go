@@ -9,8 +9,14 @@ type Body struct {
 	Records    []Record   // in order
 	Operands   []Operand
 	Words      []uint64 // of expressions
-	Links      []ID     // the !DIAssignID of each instruction that has one
-	Reader     Reader   // for the nodes that these name
+	Links      []Link
+	Reader     Reader // for the nodes that these name
+}
+
+// Link is the !DIAssignID of an instruction.
+type Link struct {
+	ID   ID
+	Inst ir.Value
 }
 
 // RecordKind tells what a record says of its variable.

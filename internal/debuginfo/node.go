@@ -21,6 +21,17 @@ type Module struct {
 	NewReader func() Reader
 }
 
+// BelongsToBody reports whether a node can be read only while its body is at hand.
+func (m *Module) BelongsToBody(id ID) bool { return id > m.Shared && id&Inline == 0 }
+
+// MaxScopeDepth bounds a walk from a scope to those around it, which in malformed metadata may not end.
+const MaxScopeDepth = 1 << 16
+
+// TooDeep is the error for a node whose scopes pass MaxScopeDepth.
+func TooDeep(pos ir.Pos) *ir.Error {
+	return &ir.Error{Pos: pos, Message: "the scopes around this node lie within themselves, or pass the limit of 65536"}
+}
+
 // Attachment joins a global to its node.
 type Attachment struct {
 	Global ir.GlobalID
@@ -223,6 +234,9 @@ func (n *Node) Text(f Field) []byte {
 	}
 	return n.texts[n.values[f]]
 }
+
+// EmitsNothing is the Emission of a unit whose metadata serves only the optimiser.
+const EmitsNothing = 0
 
 // The bits of Flags.
 const (

@@ -52,7 +52,8 @@ func (e *Emitter) addAssembly(id mir.InstID) {
 	}
 	a := e.Assemble(site)
 	it, bound := item{kind: assembly, label: int32(len(e.asm.list))}, a.Bound()
-	if e.makeRoom(bound); e.withText {
+	e.makeRoom(bound)
+	if e.step(id); e.withText {
 		it.size, e.Text = bound, append(e.Text, a.Text()...)
 	}
 	e.asm.list = append(e.asm.list, a)

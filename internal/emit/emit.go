@@ -104,6 +104,7 @@ type Emitter struct {
 	current *item // in the last pass
 	memo    *memo
 	unwinder
+	stepper
 	kept struct {
 		code   flat.Store[byte]
 		relocs flat.Store[obj.Reloc]
@@ -140,7 +141,9 @@ func (e *Emitter) Function(f *mir.Func, t *Target, s *table.Setting, names *obj.
 		code.Align = max(code.Align, poolAlign)
 	}
 	e.relax()
-	e.merge()
+	if e.merge(); f.Trace != nil {
+		e.placeSteps(f.Trace)
+	}
 	e.export(&code)
 	e.exportAssembly(&code)
 	code.Frame = e.finishUnwinding()
@@ -159,8 +162,12 @@ func (e *Emitter) after(i int) mir.BlockID {
 func (e *Emitter) block(b, next mir.BlockID) {
 	f := e.Func
 	if align := f.Blocks[b].Align; align != 0 {
+		if b != 0 {
+			e.step(0)
+		}
 		e.addItem(item{kind: padding, align: align}, 1<<align-1)
 	}
+	e.inBlock = b
 	e.bind(int32(b), e.withText && e.labelled[b])
 	if e.followsState {
 		e.enterState(e.stateAt[b] - 1)
@@ -224,8 +231,10 @@ func (e *Emitter) instruction(id mir.InstID) {
 	case e.Func.Insts[id].Op == mir.OpAsm:
 		e.addAssembly(id)
 	case e.withText:
+		e.step(id)
 		e.fixed(id)
 	default:
+		e.step(id)
 		e.recall(id)
 	}
 	in := &e.Func.Insts[id]

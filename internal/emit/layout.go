@@ -83,6 +83,7 @@ func (e *Emitter) sizeOf(form *table.Form) int32 {
 
 func (e *Emitter) addBranch(id mir.InstID, to int32) {
 	forms := e.formsOf(e.Func.Insts[id].Op)
+	e.step(id)
 	e.addItem(item{kind: branch, inst: id, label: to, size: e.sizeOf(&forms[0])}, e.sizeOf(&forms[len(forms)-1]))
 }
 
@@ -172,6 +173,7 @@ func (e *Emitter) merge() {
 		e.Code, e.Text = append(e.Code, code[done.pos:pos]...), append(e.Text, text[done.textPos:textPos]...)
 	}
 	lastTable := 0
+	e.textShifts = e.textShifts[:0]
 	for i := range e.items {
 		e.current = &e.items[i]
 		switch copyUpTo(e.current.pos, e.current.textPos); e.current.kind {
@@ -183,7 +185,9 @@ func (e *Emitter) merge() {
 		default:
 			e.writeItem(e.current)
 		}
-		done = *e.current
+		if done = *e.current; e.Func.Trace != nil {
+			e.textShifts = append(e.textShifts, int32(len(e.Text))-done.textPos)
+		}
 	}
 	copyUpTo(int32(len(code)), int32(len(text)))
 }

@@ -19,6 +19,7 @@ func (e *Emitter) addOffsetTable(id mir.InstID, index int, succs []mir.Edge) {
 	n, jump := int32(len(e.casesOf(index))), e.formsOf(e.target.Jump)
 	jumpSize := e.sizeOf(&jump[len(jump)-1])
 	e.makeRoom(2*n + jumpSize*int32(len(succs)))
+	e.step(id)
 	e.addItem(item{kind: offsetTable, inst: id, label: int32(index), size: tableJumpSize + n + n&1}, tableJumpSize+2*n)
 	e.tables[index].relayLabels = int32(len(e.labels))
 	for _, edge := range succs {

@@ -67,6 +67,7 @@ func (e *Emitter) tableJump(id mir.InstID, ref mir.Ref, succs []mir.Edge) {
 	case InlineJumps:
 		cases := e.casesOf(ref.Index())
 		e.makeRoom(int32(len(cases)) * e.sizeOf(&e.formsOf(e.target.Jump)[0]))
+		e.step(id)
 		e.fixed(id)
 		for _, c := range cases {
 			e.jump(int32(succs[c].To))

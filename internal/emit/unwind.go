@@ -14,7 +14,7 @@ import (
 type unwinder struct {
 	frame *obj.Frame // or nil if nothing is needed
 
-	followsState bool    // the tables describe the frame at each instruction
+	followsState bool    // the tables or the Trace describe the frame at each instruction
 	state        uint8   // as described so far
 	stateAt      []uint8 // 1 + the state in which each block starts
 	work         []mir.BlockID
@@ -27,16 +27,13 @@ type unwinder struct {
 func (e *Emitter) startUnwinding() {
 	f := e.Func
 	e.frame, e.followsState, e.state, e.steps, e.sites, e.plainCall = nil, false, 0, e.steps[:0], e.sites[:0], false
+	if e.followsState = len(f.Frame.States) > 1 && (f.MayBeUnwound && !e.target.Object.EHABI || f.Trace != nil); e.followsState {
+		e.findStates()
+	}
 	if !f.MayBeUnwound {
 		return
 	}
-	e.frame = &obj.Frame{Saves: make([]obj.Save, len(f.Frame.Saves)), Body: e.frameState(f.Frame.Body)}
-	for i, s := range f.Frame.Saves {
-		e.frame.Saves[i] = obj.Save{Reg: f.Target.Regs[s.Reg].DWARF, Offset: s.Offset}
-	}
-	if e.followsState = len(f.Frame.States) > 1 && !e.target.Object.EHABI; e.followsState {
-		e.findStates()
-	}
+	e.frame = FrameOf(f)
 	if f.Exceptions.HasPads {
 		x := &f.Exceptions
 		e.frame.Handlers = &obj.Handlers{
@@ -46,9 +43,19 @@ func (e *Emitter) startUnwinding() {
 	}
 }
 
-func (e *Emitter) frameState(i uint8) obj.FrameState {
-	s := &e.Func.Frame.States[i]
-	return obj.FrameState{Base: e.Func.Target.Regs[s.Base].DWARF, Saved: int16(s.Saved), Offset: s.Offset}
+// FrameOf describes the frame of f, without steps or handlers.
+func FrameOf(f *mir.Func) *obj.Frame {
+	frame := &obj.Frame{Saves: make([]obj.Save, len(f.Frame.Saves)), Body: FrameState(f, f.Frame.Body)}
+	for i, s := range f.Frame.Saves {
+		frame.Saves[i] = obj.Save{Reg: f.Target.Regs[s.Reg].DWARF, Offset: s.Offset}
+	}
+	return frame
+}
+
+// FrameState returns one of the states of f's frame.
+func FrameState(f *mir.Func, i uint8) obj.FrameState {
+	s := &f.Frame.States[i]
+	return obj.FrameState{Base: f.Target.Regs[s.Base].DWARF, Saved: int16(s.Saved), Offset: s.Offset}
 }
 
 // findStates follows the control flow, which layout does not: an epilogue may come before more of the body.
@@ -82,13 +89,12 @@ func (e *Emitter) here() obj.Point {
 }
 
 func (e *Emitter) enterState(state uint8) {
-	if state == e.state {
-		return
-	}
-	if e.withText {
-		e.Text = e.frame.AppendChange(e.Text, e.frameState(e.state), e.frameState(state))
-	} else {
-		e.steps = append(e.steps, obj.FrameStep{At: uint32(e.here().Label), FrameState: e.frameState(state)})
+	switch {
+	case state == e.state || e.frame == nil || e.target.Object.EHABI:
+	case e.withText:
+		e.Text = e.frame.AppendChange(e.Text, FrameState(e.Func, e.state), FrameState(e.Func, state))
+	default:
+		e.steps = append(e.steps, obj.FrameStep{At: uint32(e.here().Label), FrameState: FrameState(e.Func, state)})
 	}
 	e.state = state
 }

@@ -83,6 +83,9 @@ func (b *Builder) Run(f *mir.Func, t Target, used mir.Units, optimize bool) {
 	t.Finish(f, p)
 }
 
+// Plan returns that of the last frame.
+func (b *Builder) Plan() *Plan { return &b.plan }
+
 // IsPlaced reports whether a local slot has room in the frame, which it has only if an instruction names it.
 func (p *Plan) IsPlaced(slot int) bool { return p.refs[slot] > 0 }
 
@@ -185,6 +188,17 @@ func (at Inserter) Describe(cfa Place, saved int) {
 	}
 	if f.Insts[last].State = uint8(i); at.inPrologue {
 		f.Frame.Body = uint8(i)
+	}
+}
+
+// DescribeBorrow says what holds after a push of so many bytes in the body, and after the pop that undoes it.
+func DescribeBorrow(f *mir.Func, push, pop mir.InstID, stackPointer mir.Reg, size int64) {
+	if body := f.Frame.States[f.Frame.Body]; body.Base == stackPointer {
+		after := func(id mir.InstID) Inserter {
+			return Inserter{Func: f, Block: f.Insts[id].Block, Before: f.Insts[id].Next}
+		}
+		after(push).Describe(Place{body.Base, body.Offset + size}, body.Saved)
+		after(pop).Describe(Place{body.Base, body.Offset}, body.Saved)
 	}
 }
 

@@ -181,7 +181,9 @@ func (p *Parser) addInstruction() {
 		f.Blocks = append(f.Blocks, ir.Block{Insts: irread.Span(p.firstInst, len(f.Insts)), Succs: irread.Span(p.firstSucc, len(f.Succs))})
 		p.firstInst, p.firstSucc, p.terminators = len(f.Insts), len(f.Succs), append(p.terminators, p.records)
 	}
-	p.records++
+	if p.records++; p.debug != nil {
+		p.debug.written = append(p.debug.written, ir.Value(min(index, len(f.Insts)-1)))
+	}
 }
 
 // valueCount returns the number that the next value will have.

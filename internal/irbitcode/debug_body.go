@@ -41,6 +41,7 @@ type debugBody struct {
 	nodes      nodeReader
 	expression debuginfo.Node
 	last       debuginfo.Location
+	written    []ir.Value // the instruction of each record
 
 	// The last debug intrinsic: 1 + its number among those records, and whether it made a record.
 	dropped uint64
@@ -62,6 +63,7 @@ func (p *Parser) beginDebugInfo() {
 	}
 	d := p.debug
 	d.Reset(0)
+	d.written = d.written[:0]
 	d.last, d.dropped, p.metadata = debuginfo.Location{}, 0, metadataIndex{}
 }
 
@@ -126,13 +128,8 @@ func (p *Parser) debugRecord() {
 	}
 	switch code {
 	case briefValueRecord:
-		// The distance is from the instruction itself, whose result by now has its number.
-		id := p.relative()
-		if p.F.Insts[r.Before].Type != ir.Void {
-			id--
-		}
 		r.Operands = irread.Span(len(d.Operands), len(d.Operands)+1)
-		d.Operands = append(d.Operands, debuginfo.Operand{Kind: debuginfo.Local, Bits: uint64(id)})
+		d.Operands = append(d.Operands, debuginfo.Operand{Kind: debuginfo.Local, Bits: uint64(p.relative())})
 	case valueRecord, declareRecord:
 		r.Operands = p.recordOperands(node())
 	case assignRecord:
@@ -164,6 +161,11 @@ func (p *Parser) debugIntrinsic(known *irread.Intrinsic) {
 		r.AddressWords = p.recordWords(node())
 	}
 	d.Records = append(d.Records, r)
+}
+
+// link notes the !DIAssignID of an instruction. A debug intrinsic that opens a body has no instruction.
+func (p *Parser) link(inst ir.Value, node uint64) {
+	p.debug.Links = append(p.debug.Links, debuginfo.Link{ID: p.nodeNumbered(node), Inst: max(inst, 0)})
 }
 
 // nodeNumbered returns the ID of a node that must exist.

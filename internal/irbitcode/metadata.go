@@ -228,7 +228,7 @@ func (p *Parser) readAttachments(b block) {
 		}
 		for i := 1; i < len(c.ops); i += 2 {
 			if p.debug != nil && c.ops[i] == p.s.debug.linkKind {
-				p.debug.Links = append(p.debug.Links, p.nodeNumbered(c.ops[i+1]))
+				p.link(*entry(c, p.debug.written, c.ops[0], "instruction"), c.ops[i+1])
 			}
 			if c.ops[i] != p.s.profileKind {
 				continue

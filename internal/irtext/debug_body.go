@@ -107,7 +107,7 @@ func (p *Parser) debugAttachment() bool {
 		}
 	case "DIAssignID":
 		p.next()
-		d.Links = append(d.Links, p.nodeID())
+		d.Links = append(d.Links, debuginfo.Link{ID: p.nodeID(), Inst: debuginfo.LastWritten(&p.F)})
 	default:
 		return false
 	}

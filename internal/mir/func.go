@@ -161,6 +161,8 @@ type Func struct {
 	Literals   []Literal
 	Tables     []Span  // jump tables, in Cases
 	Cases      []int32 // indices into the successors of the block that jumps through the table
+
+	Trace *Trace // nil unless debug information is wanted; Reset keeps it
 }
 
 // Reset empties f for a new function and keeps its storage.
@@ -169,7 +171,7 @@ func (f *Func) Reset(t *Target) {
 		Target: t, Insts: append(f.Insts[:0], Inst{}), Operands: f.Operands[:0], Blocks: f.Blocks[:0],
 		Order: f.Order[:0], Edges: f.Edges[:0], Regs: f.Regs[:0], Classes: f.Classes[:0],
 		Frame: Frame{Slots: f.Frame.Slots[:0], Saves: f.Frame.Saves[:0], States: f.Frame.States[:0]}, Externs: f.Externs[:0], Literals: f.Literals[:0],
-		Tables: f.Tables[:0], Cases: f.Cases[:0],
+		Tables: f.Tables[:0], Cases: f.Cases[:0], Trace: f.Trace,
 	}
 }
 
@@ -222,6 +224,7 @@ func (f *Func) Clone(id InstID) InstID {
 	in.First, in.Prev, in.Next = int32(len(f.Operands)), 0, 0
 	f.Operands = append(f.Operands, operands...)
 	f.Insts = append(f.Insts, in)
+	f.Note(Cloned, InstID(len(f.Insts)-1), id)
 	return InstID(len(f.Insts) - 1)
 }
 

@@ -182,5 +182,5 @@ type Inst struct {
 // Is reports whether in has any of the properties p.
 func (in *Inst) Is(p Props) bool { return in.Props&p != 0 }
 
-// ChangesFrame reports whether another FrameState holds after in. One that is predicated is on the way to a return, and does not count.
-func (in *Inst) ChangesFrame() bool { return in.State != 0 && in.Pred == cond.Always }
+// ChangesFrame reports whether another FrameState holds after in. Such an instruction is never predicated.
+func (in *Inst) ChangesFrame() bool { return in.State != 0 }

@@ -142,6 +142,7 @@ func (s *ssaPasses) hoist(id mir.InstID, loop int32) mir.BlockID {
 	}
 	f.Remove(id)
 	f.Insert(l.preheader, 0, id)
+	f.Note(mir.Hoisted, id, 0)
 	s.value(ops[0].Reg).loop = g.loops[loop].Parent
 	if l.unlinked {
 		return g.header(loop)

@@ -57,6 +57,12 @@ func FlagsLiveBefore(in *mir.Inst, after bool) bool {
 	return in.Is(mir.ReadsFlags) || in.Pred != cond.Always || after && !in.Is(changesFlags)
 }
 
+// Writes returns the units that in may write.
+func Writes(f *mir.Func, in *mir.Inst) mir.Units {
+	_, writes := effects(f, in)
+	return writes
+}
+
 // effects returns the units that in reads and those that it may write.
 func effects(f *mir.Func, in *mir.Inst) (reads, writes mir.Units) {
 	regs, ops := f.Target.Regs, f.Ops(in)

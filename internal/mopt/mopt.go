@@ -28,6 +28,9 @@ type Optimizer struct {
 func (o *Optimizer) SSA(f *mir.Func, optimize bool) {
 	o.flow.analyse(f)
 	o.estimator.run(f, &o.flow)
+	if f.Trace != nil {
+		f.Trace.Changes = f.Trace.Changes[:0] // the scheduler's copies are instructions in their own right
+	}
 	if !optimize {
 		return
 	}
@@ -40,6 +43,18 @@ func (o *Optimizer) SSA(f *mir.Func, optimize bool) {
 	s.sweepAndSink()
 	s.shareAndHoist()
 	s.linkPreheaders()
+	if f.Trace != nil {
+		s.updateHomes(f.Trace.Homes)
+	}
+}
+
+// updateHomes follows the registers that others have replaced.
+func (s *ssaPasses) updateHomes(homes []mir.Home) {
+	for i, home := range homes {
+		if home.Kind == mir.InRegister {
+			homes[i].Number = int64(s.resolve(mir.Reg(home.Number)))
+		}
+	}
 }
 
 // CleanMoves runs after allocation and before the frame stage. It removes the

@@ -56,7 +56,8 @@ func (p *brancher) armOf(e mir.Edge, when cond.Code) arm {
 	}
 	for id := f.Blocks[e.To].First; id != 0; id = f.Insts[id].Next {
 		in := &f.Insts[id]
-		if !in.Is(mir.Predicable) || in.Pred != cond.Always || a.lastFlags || a.length == f.Target.MaxPredicated {
+		// No unwind table can say that the frame depends on the flags.
+		if !in.Is(mir.Predicable) || in.ChangesFrame() || in.Pred != cond.Always || a.lastFlags || a.length == f.Target.MaxPredicated {
 			a.length = -1
 			return a
 		}

@@ -168,8 +168,9 @@ func (p *brancher) shareEnd(shared, b mir.BlockID, from mir.InstID) {
 		kept := &f.Succs(shared)[i]
 		kept.Prob += weight * (e.Prob - kept.Prob)
 	}
-	for id := from; id != 0; id = f.Insts[id].Next {
+	for id, kept := from, f.Blocks[shared].First; id != 0; id, kept = f.Insts[id].Next, f.Insts[kept].Next {
 		f.Remove(id)
+		f.Note(mir.Merged, kept, id)
 	}
 	setSucc(f, b, shared)
 	f.Blocks[shared].Freq = min(f.Blocks[shared].Freq+f.Blocks[b].Freq, maxFreq)

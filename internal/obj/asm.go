@@ -79,14 +79,14 @@ type Symbol struct {
 
 // Pin keeps the linker from shortening c, so that its distances and alignments stay as they are.
 func (c *Code) Pin(m *Machine) {
-	if m.relaxes() {
+	if m.Relaxes() {
 		c.Relocs = slices.DeleteFunc(c.Relocs, func(r Reloc) bool { return r.Type == uint32(elf.R_RISCV_RELAX) })
 	}
 }
 
 // Difference returns the pair of relocations for the distance between any two symbols, or zeros if the machine has none.
 func (m *Machine) Difference(size int) (add, subtract uint32) {
-	if !m.relaxes() {
+	if !m.Relaxes() {
 		return 0, 0
 	}
 	pair := differenceRelocs[uint8(size)]

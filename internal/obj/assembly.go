@@ -22,6 +22,9 @@ func WriteAssembly(m *ir.Module, names *Names, machine *Machine, o Options, code
 		w.put("\t.file\t")
 		w.out = append(appendString(w.out, []byte(file)), '\n')
 	}
+	if o.Debug != nil {
+		w.beginDebug()
+	}
 	w.moduleAssembly()
 	for _, s := range l.sections {
 		w.openSection(s)
@@ -50,6 +53,9 @@ type assemblyWriter struct {
 	out           []byte
 	literalLabels [][]byte // by index in layout.literals
 	name, other   []byte   // scratch for the symbol being defined, and for another name of it
+
+	labelled    [][]bool // by function and step: debug information names it
+	isStatement bool     // as the last .loc said
 }
 
 // estimateText returns a size that the text seldom passes.
@@ -193,6 +199,8 @@ func (w *assemblyWriter) item(s *section, it item) {
 		w.function(it.index)
 	case fragmentItem:
 		w.out = append(w.out, w.fragments[it.index].data...)
+	case debugItem:
+		w.debugSection(it.index)
 	case tablesItem:
 		w.out = append(w.out, w.code[it.index].TablesText...)
 		w.endLine()
@@ -225,7 +233,11 @@ func (w *assemblyWriter) function(index int32) {
 		w.put(w.names.start(int(index)) + ":\n")
 	}
 	w.beginFrame(index)
-	w.out = append(w.out, c.Text...)
+	if len(c.Steps) > 0 && w.options.Debug != nil {
+		w.textWithSteps(index)
+	} else {
+		w.out = append(w.out, c.Text...)
+	}
 	w.endLine()
 	w.functionSize(w.name)
 	w.endFrame(index)

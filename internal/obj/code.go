@@ -21,7 +21,8 @@ type Machine struct {
 	PLT32 uint32 // as Rel32, to a function or its stub
 
 	Unwinding
-	Property Property
+	Property      Property
+	ThreadOffsets ThreadOffsets
 
 	Nop        []byte // pads code
 	TypePrefix byte   // before "function" and "progbits": '@', or '%' where that starts a comment
@@ -40,6 +41,7 @@ type Options struct {
 	FunctionSections bool
 	DataSections     bool
 	StackSizes       bool
+	Debug            *Debug // or nil
 }
 
 // TargetKind tells what a relocation points at.
@@ -100,6 +102,10 @@ type Code struct {
 	Parts   []Code // in other sections
 
 	Frame *Frame // or nil if it is never unwound
+
+	// With debug information.
+	Steps []Step // of each instruction, and of the end
+	Lines []SourceLine
 
 	HasFixedFrame bool
 	FrameSize     int64

@@ -309,6 +309,8 @@ func (w *elfWriter) writeContents(s *section) {
 			copy(out, w.code[it.index].Tables)
 		case fragmentItem:
 			copy(out, w.fragments[it.index].data)
+		case debugItem:
+			copy(out, w.options.Debug.Sections[it.index].Data)
 		case literalItem:
 			w.literals[it.index].appendBytes(out[:0])
 		case variableItem:

@@ -29,7 +29,7 @@ func (l *layout) field(r *ir.Reloc, owner place, pos ir.Pos) field {
 	case l.isFixedDistance(r):
 		f.value += l.globals[r.Target].offset - l.globals[r.Minus].offset
 		return f
-	case l.machine.relaxes():
+	case l.machine.Relaxes():
 		pair := differenceRelocs[r.Size]
 		f.reloc, f.subtract = uint32(pair[0]), uint32(pair[1])
 	case l.globals[r.Minus].section == owner.section:
@@ -62,6 +62,6 @@ func bySize(size uint8, four, eight uint32) uint32 {
 func (l *layout) isFixedDistance(r *ir.Reloc) bool {
 	s := l.globals[r.Target].section
 	return s != nil && s == l.globals[r.Minus].section && s.flags&elf.SHF_MERGE == 0 && !l.module.Globals[r.Target].IFunc &&
-		(s.flags&elf.SHF_EXECINSTR == 0 || !l.machine.relaxes()) &&
+		(s.flags&elf.SHF_EXECINSTR == 0 || !l.machine.Relaxes()) &&
 		binding(&l.module.Globals[r.Target]) != elf.STB_WEAK && r.Size <= 8 && r.Size&(r.Size-1) == 0
 }

@@ -85,7 +85,7 @@ func (l *layout) distance(f *fragment, function int32, from, to Point) {
 	case f.names != nil:
 		f.data = f.names.AppendLabel(append(f.data, dataDirectives[4]...), int(function), int(to.Label))
 		f.data = append(f.names.AppendLabel(append(f.data, '-'), int(function), int(from.Label)), '\n')
-	case l.machine.mayShrinkBetween(&l.code[function], from.Offset, to.Offset):
+	case l.machine.MayShrinkBetween(&l.code[function], from.Offset, to.Offset):
 		add, subtract := l.machine.Difference32()
 		f.relocate(fragmentReloc{kind: add, place: at.plus(to.Offset)})
 		f.relocatedWord(fragmentReloc{kind: subtract, place: at.plus(from.Offset)})

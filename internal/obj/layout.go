@@ -37,6 +37,7 @@ type layout struct {
 	pool      map[Literal]int32 // index in literals
 	routines  map[string]int32  // index in code of each support routine
 
+	debug     []place // by index in Debug.Sections
 	fragments []*fragment
 	pointers  map[ir.GlobalID]place // see pointerTo
 	indexed   map[*section]bool     // the sections that have an index of ARM's
@@ -84,6 +85,7 @@ const (
 	literalItem                  // index is into layout.literals
 	structorItem                 // index is into layout.structors
 	fragmentItem                 // index is into layout.fragments
+	debugItem                    // index is into Debug.Sections
 )
 
 type pooledLiteral struct {
@@ -116,7 +118,9 @@ func newLayout(m *ir.Module, names *Names, machine *Machine, o Options, code []C
 	if o.StackSizes {
 		l.placeStackSizes()
 	}
-	l.placeProperty()
+	if l.placeProperty(); o.Debug != nil {
+		l.placeDebug()
+	}
 	l.placeAssembly()
 	for base, aliases := range l.aliases {
 		for _, a := range aliases {

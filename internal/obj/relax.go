@@ -5,18 +5,18 @@ import (
 	"sort"
 )
 
-// relaxes reports whether the machine's linkers may delete instructions. They then
+// Relaxes reports whether the machine's linkers may delete instructions. They then
 // move symbols but not addends, and no distance in code is known before the link.
-func (m *Machine) relaxes() bool { return m.ELF == elf.EM_RISCV }
+func (m *Machine) Relaxes() bool { return m.ELF == elf.EM_RISCV }
 
 // mayShrink reports whether the linker may delete some of c.
 func (m *Machine) mayShrink(c *Code) bool {
-	return m.mayShrinkBetween(c, 0, uint32(len(c.Bytes)))
+	return m.MayShrinkBetween(c, 0, uint32(len(c.Bytes)))
 }
 
-// mayShrinkBetween reports whether it may delete some between two offsets.
-func (m *Machine) mayShrinkBetween(c *Code, from, to uint32) bool {
-	if !m.relaxes() {
+// MayShrinkBetween reports whether the linker may delete some of c between two offsets.
+func (m *Machine) MayShrinkBetween(c *Code, from, to uint32) bool {
+	if !m.Relaxes() {
 		return false
 	}
 	i := sort.Search(len(c.Relocs), func(i int) bool { return c.Relocs[i].Offset >= from })
@@ -58,7 +58,7 @@ var differenceRelocs = map[uint8][2]elf.R_RISCV{
 // Difference32 returns the pair of relocations that a distance of four bytes into code
 // needs, on a machine whose linkers delete instructions; or else zeros.
 func (m *Machine) Difference32() (add, subtract uint32) {
-	if !m.relaxes() {
+	if !m.Relaxes() {
 		return 0, 0
 	}
 	return uint32(differenceRelocs[4][0]), uint32(differenceRelocs[4][1])

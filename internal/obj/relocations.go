@@ -19,6 +19,8 @@ type relocator struct {
 	*symbolTable
 	all []relocation
 
+	stepLabels [][]symbolRef // by function and step, where the linker relaxes
+
 	// For the function at hand:
 	externs []symbolRef         // by index in Code.Externs
 	labels  map[place]symbolRef // the labels in its code and tables
@@ -36,6 +38,11 @@ func gatherRelocations(t *symbolTable) [][]relocation {
 	}
 	for _, f := range t.fragments {
 		count += len(f.relocs)
+	}
+	if d := t.options.Debug; d != nil {
+		for _, s := range d.Sections {
+			count += len(s.Fields)
+		}
 	}
 	r := relocator{symbolTable: t, all: make([]relocation, 0, count), labels: map[place]symbolRef{}}
 	bySection := make([][]relocation, len(t.sections))
@@ -68,6 +75,8 @@ func (r *relocator) gather(s *section) {
 			}
 		case fragmentItem:
 			r.addFragment(r.fragments[it.index], at)
+		case debugItem:
+			r.addDebug(&r.options.Debug.Sections[it.index], at)
 		case tablesItem:
 			r.addCode(it.index, r.code[it.index].TableRelocs, at)
 		case variableItem:
@@ -127,7 +136,7 @@ func (r *relocator) addCode(function int32, relocs []Reloc, at place) {
 
 // pointAt returns a symbol and an addend for a point in a function's code or tables.
 func (r *relocator) pointAt(start place, addend int64) (symbolRef, int64) {
-	if r.machine.Rela && !r.machine.relaxes() {
+	if r.machine.Rela && !r.machine.Relaxes() {
 		return r.sectionStart(start.section), start.offset + addend
 	}
 	start.offset += addend

@@ -48,6 +48,8 @@ const (
 	cfaOffset       = 0x80
 	cfaRestore      = 0xc0
 	cfaAdvance1     = 0x02 // the next two take two bytes and four
+	cfaOffsetFar    = 0x05
+	cfaRestoreFar   = 0x06
 	cfaDefine       = 0x0c
 	cfaDefineOffset = 0x0e
 
@@ -77,24 +79,47 @@ func (f *Frame) AppendChange(dst []byte, from, to FrameState) []byte {
 	return dst
 }
 
-// encodeChange is AppendChange for an object. Its registers are numbered below 64.
-func (f *Frame) encodeChange(dst []byte, from, to FrameState) []byte {
+// EncodeChange is AppendChange in bytes.
+func (f *Frame) EncodeChange(dst []byte, from, to FrameState) []byte {
 	if from.Base != to.Base {
 		dst = binary.AppendUvarint(append(dst, cfaDefine, byte(to.Base)), uint64(to.Offset))
 	} else if from.Offset != to.Offset {
 		dst = binary.AppendUvarint(append(dst, cfaDefineOffset), uint64(to.Offset))
 	}
 	for i := from.Saved; i < to.Saved; i++ {
-		dst = binary.AppendUvarint(append(dst, cfaOffset|byte(f.Saves[i].Reg)), uint64(f.Saves[i].Offset/dataAlignment))
+		dst = binary.AppendUvarint(appendRule(dst, cfaOffset, cfaOffsetFar, f.Saves[i].Reg), uint64(f.Saves[i].Offset/dataAlignment))
 	}
 	for i := to.Saved; i < from.Saved; i++ {
-		dst = append(dst, cfaRestore|byte(f.Saves[i].Reg))
+		dst = appendRule(dst, cfaRestore, cfaRestoreFar, f.Saves[i].Reg)
 	}
 	return dst
 }
 
-func (u *Unwinding) entryState() FrameState {
+// appendRule appends an instruction for a register, in its short form if that has room.
+func appendRule(dst []byte, short, far byte, reg uint16) []byte {
+	if reg < 1<<6 {
+		return append(dst, short|byte(reg))
+	}
+	return binary.AppendUvarint(append(dst, far), uint64(reg))
+}
+
+// EntryState returns the state at a function's first instruction.
+func (u *Unwinding) EntryState() FrameState {
 	return FrameState{Base: u.StackPointer, Offset: u.CallPushes}
+}
+
+// AppendFactors appends the fields of a CIE between its augmentation and the data for that.
+func (u *Unwinding) AppendFactors(dst []byte) []byte {
+	const codeAlignment = 1
+	return append(dst, codeAlignment, dataAlignment&0x7f, byte(u.ReturnAddress))
+}
+
+// AppendEntryRules appends the instructions of a CIE.
+func (u *Unwinding) AppendEntryRules(dst []byte) []byte {
+	if dst = append(dst, cfaDefine, byte(u.StackPointer), byte(u.CallPushes)); u.CallPushes != 0 {
+		dst = append(dst, cfaOffset|byte(u.ReturnAddress), byte(-u.CallPushes/dataAlignment))
+	}
+	return dst
 }
 
 // How the tables hold addresses.
@@ -149,23 +174,21 @@ func (l *layout) endEntry(f *fragment, start int) {
 
 // commonEntry writes a CIE.
 func (l *layout) commonEntry(f *fragment, personality ir.GlobalID) {
-	const version, codeAlignment = 1, 1
+	const version = 1
 	m, start := l.machine, len(f.data)
 	f.word(0)
 	f.word(0)
 	if f.bytes(version, 'z'); personality != ir.NoGlobal {
 		f.text("PL")
 	}
-	if f.bytes('R', 0, codeAlignment, dataAlignment&0x7f, byte(m.ReturnAddress)); personality == ir.NoGlobal {
+	if f.data = m.AppendFactors(append(f.data, 'R', 0)); personality == ir.NoGlobal {
 		f.bytes(1)
 	} else {
 		f.bytes(7, encodingIndirect)
 		f.relocatedWord(fragmentReloc{kind: m.Rel32, place: l.pointerTo(personality)})
 		f.bytes(encodingRelative)
 	}
-	if f.bytes(encodingRelative, cfaDefine, byte(m.StackPointer), byte(m.CallPushes)); m.CallPushes != 0 {
-		f.bytes(cfaOffset|byte(m.ReturnAddress), byte(-m.CallPushes/dataAlignment))
-	}
+	f.data = m.AppendEntryRules(append(f.data, encodingRelative))
 	l.endEntry(f, start)
 }
 
@@ -182,11 +205,11 @@ func (l *layout) frameEntry(f *fragment, function int32, common int, handlers pl
 		f.bytes(4)
 		f.relocatedWord(fragmentReloc{kind: l.machine.Rel32, place: handlers})
 	}
-	last := FrameStep{FrameState: l.machine.entryState()}
+	last := FrameStep{FrameState: l.machine.EntryState()}
 	for _, step := range c.Frame.Steps {
 		if int(step.At) < len(c.Bytes) {
 			l.advance(f, function, last.At, step.At)
-			f.data, last = c.Frame.encodeChange(f.data, last.FrameState, step.FrameState), step
+			f.data, last = c.Frame.EncodeChange(f.data, last.FrameState, step.FrameState), step
 		}
 	}
 	l.endEntry(f, start)
@@ -204,7 +227,7 @@ func (l *layout) advance(f *fragment, function int32, from, to uint32) {
 	if form > 0 {
 		f.bytes(cfaAdvance1 + byte(form-1))
 	}
-	if at := l.functions[function]; l.machine.mayShrinkBetween(&l.code[function], from, to) {
+	if at := l.functions[function]; l.machine.MayShrinkBetween(&l.code[function], from, to) {
 		f.relocate(fragmentReloc{kind: uint32(advanceRelocs[form][0]), place: at.plus(to)})
 		f.relocate(fragmentReloc{kind: uint32(advanceRelocs[form][1]), place: at.plus(from)})
 		distance = 0

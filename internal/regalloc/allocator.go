@@ -69,6 +69,7 @@ type Allocator struct {
 	blocks  []block
 	blockOf []int32 // by BlockID
 	preds   []int32
+	wanted  []bool // by value: debug information names it
 
 	idSorter  sorter[int32]
 	segSorter sorter[segment]
@@ -102,7 +103,9 @@ func (a *Allocator) Run(f *mir.Func, optimize bool) (used mir.Units) {
 	a.buildRanges()
 	a.refuel(assignFuel)
 	a.assignAll()
-	a.rewrite()
+	if a.rewrite(); f.Trace != nil && len(f.Trace.Homes) > 0 {
+		a.traceBirths(f.Trace)
+	}
 	return a.used &^ f.Reserved
 }
 

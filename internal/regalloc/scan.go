@@ -121,6 +121,10 @@ func (a *Allocator) scan() {
 		farUses: append(flat.Emptied(a.farUses, len(f.Insts)), farUse{}), ties: a.ties[:0], links: a.links[:0], calls: a.calls[:0], copies: a.copies[:0],
 		remats: a.remats[:0], commuters: a.commuters[:0],
 	}
+	if f.Trace != nil {
+		clear(a.valueOf) // a home may be a register that nothing defines any more
+		f.Trace.Selected = mir.InstID(len(f.Insts))
+	}
 	a.resetOccupancy(2 * steps)
 	for i, id := range f.Order {
 		a.blockOf[id] = int32(i)

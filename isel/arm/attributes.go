@@ -128,6 +128,7 @@ func objectMachine(on map[string]bool, hardFloat, pic bool) obj.Machine {
 		ELF: elf.EM_ARM, Flags: flagEABI5, PointerSize: 4, Nop: []byte(padding), TypePrefix: '%',
 		Unwinding: obj.Unwinding{StackPointer: uint16(sp - r0), ReturnAddress: uint16(lr - r0), EHABI: true},
 		Abs32:     uint32(elf.R_ARM_ABS32), Rel32: uint32(elf.R_ARM_REL32),
-		Preamble: preamble, Attributes: append(section, file...), AttributesName: ".ARM.attributes", AttributesType: sectionAttributes,
+		ThreadOffsets: obj.ThreadOffsets{Reloc: uint32(elf.R_ARM_TLS_LDO32), Suffix: "(tlsldo)"},
+		Preamble:      preamble, Attributes: append(section, file...), AttributesName: ".ARM.attributes", AttributesType: sectionAttributes,
 	}
 }

@@ -133,10 +133,14 @@ func (t frames) Finish(f *mir.Func, p *frame.Plan) {
 			thumb2.Renumber(f, p.Used&savedCore&^f.Reserved)
 		}
 	}
+	var borrows []borrow
 	if len(f.Frame.Slots) > 0 {
-		t.bringInReach(f, p, mir.Units(s.core))
+		borrows = t.bringInReach(f, p, mir.Units(s.core))
 	}
 	t.prologue(frame.Entry(f, frame.Place{Base: sp}), p, s)
+	for _, b := range borrows {
+		frame.DescribeBorrow(f, b.push, b.pop, sp, 4)
+	}
 	for exit := range frame.Exits(f) {
 		t.epilogue(exit, p, s)
 	}

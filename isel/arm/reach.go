@@ -97,7 +97,7 @@ func (s instructionSet) isOutOfReach(f *mir.Func, in *mir.Inst) bool {
 }
 
 // bringInReach splits each frame offset that its instruction cannot encode. saved is what the prologue saves.
-func (s instructionSet) bringInReach(f *mir.Func, p *frame.Plan, saved mir.Units) {
+func (s instructionSet) bringInReach(f *mir.Func, p *frame.Plan, saved mir.Units) (borrows []borrow) {
 	const core = 1<<16 - 1
 	usable, analysed := (f.Target.CallClobbers&^unit(lr)|saved)&core&^f.Reserved, false
 	for _, b := range f.Order {
@@ -116,22 +116,26 @@ func (s instructionSet) bringInReach(f *mir.Func, p *frame.Plan, saved mir.Units
 		for id = f.Blocks[b].Last; id != 0; {
 			previous := f.Insts[id].Prev
 			if live = mopt.LiveBefore(f, &f.Insts[id], live); s.isOutOfReach(f, &f.Insts[id]) {
-				s.splitOffset(frame.Inserter{Func: f, Block: b, Before: id}, usable&^live)
+				borrows = s.splitOffset(frame.Inserter{Func: f, Block: b, Before: id}, usable&^live, borrows)
 			}
 			id = previous
 		}
 	}
+	return borrows
 }
 
+// borrow is the saving of a register around an instruction, where none is free.
+type borrow struct{ push, pop mir.InstID }
+
 // splitOffset moves most of an offset into one of the registers that are free ahead of its instruction.
-func (s instructionSet) splitOffset(at frame.Inserter, free mir.Units) {
+func (s instructionSet) splitOffset(at frame.Inserter, free mir.Units, borrows []borrow) []borrow {
 	f := at.Func
 	in := f.Insts[at.Before]
 	a := *addressOf(f, &in)
 	if in.Op == opADDRESS {
 		s.addConstant(at, f.Ops(&in)[0].Reg, a.Reg, a.Imm)
 		f.Remove(at.Before)
-		return
+		return borrows
 	}
 	if first := f.Ops(&in)[0]; first.Role == mir.DefEarly {
 		free &^= unit(first.Reg)
@@ -143,8 +147,8 @@ func (s instructionSet) splitOffset(at frame.Inserter, free mir.Units) {
 		for slices.ContainsFunc(f.Ops(&in), func(op mir.Operand) bool { return op.Reg == scratch }) {
 			scratch++
 		}
-		at.Add(opPUSH, mir.ImmOf(int64(unit(scratch))))
-		frame.Inserter{Func: f, Block: at.Block, Before: in.Next}.Add(opPOP, mir.ImmOf(int64(unit(scratch))))
+		list := mir.ImmOf(int64(unit(scratch)))
+		borrows = append(borrows, borrow{at.Add(opPUSH, list), frame.Inserter{Func: f, Block: at.Block, Before: in.Next}.Add(opPOP, list)})
 		if a.Reg == sp {
 			a.Imm += 4
 		}
@@ -156,4 +160,5 @@ func (s instructionSet) splitOffset(at frame.Inserter, free mir.Units) {
 	}
 	s.addConstant(at, scratch, a.Reg, a.Imm-near)
 	*addressOf(f, &in) = mir.AddressOf(scratch, near)
+	return borrows
 }

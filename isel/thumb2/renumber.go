@@ -38,6 +38,9 @@ func Renumber(f *mir.Func, saved mir.Units) {
 	if slices.Equal(byUse, byNumber) {
 		return
 	}
+	if f.Trace != nil {
+		f.Trace.Renamed = append(f.Trace.Renamed, renamed[:]...)
+	}
 	forEachOperand(f, func(op *mir.Operand) { op.Reg, op.Index = renamed[op.Reg], renamed[op.Index] })
 }
 

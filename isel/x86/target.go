@@ -47,6 +47,7 @@ func New(c isel.Config) (*isel.Family, error) {
 			Unwinding: obj.Unwinding{StackPointer: dwarfNumber(rsp), ReturnAddress: returnAddress, CallPushes: 8},
 			Abs32:     uint32(elf.R_X86_64_32), Abs64: uint32(elf.R_X86_64_64),
 			Rel32: uint32(elf.R_X86_64_PC32), Rel64: uint32(elf.R_X86_64_PC64), PLT32: uint32(elf.R_X86_64_PLT32),
+			ThreadOffsets: obj.ThreadOffsets{Reloc: uint32(elf.R_X86_64_DTPOFF64), Suffix: "@dtpoff"},
 		},
 	}
 	tracked := false
