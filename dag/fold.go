@@ -23,12 +23,14 @@ func (g *Graph) Make(n *SDNode) SDValue {
 }
 
 func (g *Graph) fold(n *SDNode) SDValue {
-	if g.Nodes[n.Args[0]].Op == Undef || g.Nodes[n.Args[1]].Op == Undef {
+	first := g.Nodes[n.Args[0]].Op
+	if first == Undef || g.Nodes[n.Args[1]].Op == Undef {
 		if v := g.foldUndef(n); v != 0 {
 			return v
 		}
+		first = g.Nodes[n.Args[0]].Op
 	}
-	if g.Nodes[n.Args[0]].Op == Const {
+	if first == Const {
 		if v := g.foldConstants(n); v != 0 {
 			return v
 		}

@@ -22,8 +22,9 @@ func knownConst(t Type, k int64) Known {
 	if t = t.Lane(); t > I64 {
 		return Unknown
 	}
-	signs := bits.LeadingZeros64(uint64(k^k>>63)) - (64 - int(t))
-	return Known{^uint64(k) & t.Mask(), uint64(k) & t.Mask(), uint8(signs)}
+	unused := -int(t) & 63
+	mask := ^uint64(0) >> unused
+	return Known{^uint64(k) & mask, uint64(k) & mask, uint8(bits.LeadingZeros64(uint64(k^k>>63)) - unused)}
 }
 
 func (k *Known) lowZeros() int { return bits.TrailingZeros64(^k.Zeros) }
@@ -35,7 +36,7 @@ func (k *Known) length(width int) int { return bits.Len64(^k.Zeros & LowMask(wid
 func within(low, high int) uint64 { return LowMask(low) | ^LowMask(max(high, 0)) }
 
 func (g *Graph) known(n *SDNode) Known {
-	if n.Type > I64 {
+	if n.Type > I64 || n.Op == Load {
 		return Unknown
 	}
 	return g.knownInt(n, int(n.Type))
@@ -43,9 +44,10 @@ func (g *Graph) known(n *SDNode) Known {
 
 func (g *Graph) knownInt(n *SDNode, width int) Known {
 	zeros, ones, signs := g.knownParts(n, width)
-	zeros, ones = zeros&LowMask(width), ones&LowMask(width)
-	top := max(bits.LeadingZeros64(^(zeros << (64 - width))), bits.LeadingZeros64(^(ones << (64 - width))))
-	return Known{zeros, ones, uint8(min(max(signs, top, 1), width))}
+	unused := -width & 63
+	zeros, ones = zeros<<unused, ones<<unused
+	top := bits.LeadingZeros64(min(^zeros, ^ones))
+	return Known{zeros >> unused, ones >> unused, uint8(min(max(signs, top, 1), width))}
 }
 
 // knownParts may return bits past the width, and too few signs.

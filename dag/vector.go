@@ -37,7 +37,7 @@ func (t Type) Lane() Type {
 }
 
 // Lanes returns how many lanes a vector has.
-func (t Type) Lanes() int { return t.Bits() / t.Lane().Bits() }
+func (t Type) Lanes() int { return int(uint32(t.Bits()) / uint32(t.laneBits())) }
 
 // WithLanes returns the vector type of t's size that has other lanes.
 func (t Type) WithLanes(lane Type) Type { return Vector(lane, t.Bits()) }
@@ -67,15 +67,14 @@ type Bytes [MaxBytes]byte
 
 // Lane returns lane i of a vector of type t, as a constant of the lane's type.
 func (b *Bytes) Lane(t Type, i int) int64 {
-	var word [8]byte
-	size := t.Lane().Bits() / 8
-	copy(word[:], b[i*size:][:size])
-	return t.Wrap(int64(binary.LittleEndian.Uint64(word[:])))
+	width := t.laneBits()
+	at := i * width
+	return int64(binary.LittleEndian.Uint64(b[at/64*8:])>>(at&63)) << (-width & 63) >> (-width & 63)
 }
 
 // SetLane is the reverse of Lane.
 func (b *Bytes) SetLane(t Type, i int, k int64) {
-	size := t.Lane().Bits() / 8
+	size := t.laneBits() / 8
 	for j := range size {
 		b[i*size+j] = byte(k >> (8 * j))
 	}
@@ -83,9 +82,12 @@ func (b *Bytes) SetLane(t Type, i int, k int64) {
 
 // VectorConst returns a constant vector. If its lanes are all equal it is a Const.
 func (g *Graph) VectorConst(t Type, b Bytes) SDValue {
-	first, known, isSplat := b.Lane(t, 0), knownConst(t, b.Lane(t, 0)), true
-	for i := 1; i < t.Lanes(); i++ {
-		isSplat, known = isSplat && b.Lane(t, i) == first, known.Meet(knownConst(t, b.Lane(t, i)))
+	first, lane, isSplat := b.Lane(t, 0), t.Lane(), true
+	known := knownConst(lane, first)
+	for i := range t.Lanes() {
+		if k := b.Lane(t, i); k != first {
+			isSplat, known = false, known.Meet(knownConst(lane, k))
+		}
 	}
 	if isSplat {
 		return g.Const(t, first)

@@ -21,9 +21,10 @@ func (m *Matcher) Use(t *table.Table, g *dag.Graph, s *table.Setting) {
 // Candidates returns the variants that may match v, best first.
 func Candidates(t *table.Table, stage table.Stage, g *dag.Graph, v dag.SDValue) []table.Leaf {
 	nodes := g.Nodes
-	b := &t.Branches[t.Roots[stage][nodes[v].Op]]
+	root, branches := &nodes[v], t.Branches
+	b := &branches[t.Roots[stage][root.Op]]
 	for b.Path != 0 {
-		n := &nodes[v]
+		n := root
 		for path := b.Path &^ table.ByType; path != 0; path >>= 2 {
 			n = &nodes[n.Args[path&3-1]]
 		}
@@ -31,7 +32,7 @@ func Candidates(t *table.Table, stage table.Stage, g *dag.Graph, v dag.SDValue) 
 		if b.Path&table.ByType != 0 {
 			key = table.TypeKey(n.Type.Set())
 		}
-		b = &t.Branches[b.Child(key)]
+		b = &branches[b.Child(key)]
 	}
 	return t.Leaves[b.First:][:b.Len]
 }
@@ -46,6 +47,9 @@ func (m *Matcher) Match(variant *table.Variant, v dag.SDValue) bool {
 		step := &steps[i]
 		if i > 0 {
 			v = nodes[m.Nodes[step.From]].Args[step.Arg]
+		}
+		if m.Nodes[step.Slot] = v; step.Test == table.Any && step.Checks == 0 {
+			continue
 		}
 		n := &nodes[v]
 		switch step.Test {
@@ -67,8 +71,9 @@ func (m *Matcher) Match(variant *table.Variant, v dag.SDValue) bool {
 				return false
 			}
 		}
-		m.Nodes[step.Slot] = v
-		if step.Checks != 0 && !m.check(variant, step, n) {
+		if c := step.Checks; c != 0 && (c&table.CheckTypes != 0 && n.Type.Set()&step.Types == 0 ||
+			c&table.CheckLike != 0 && n.Type != nodes[m.Nodes[step.Like]].Type || c&table.CheckOnce != 0 && n.Uses > 1 ||
+			c&table.CheckPlain != 0 && (n.Imm&dag.Volatile != 0 || n.Chain != nodes[m.Nodes[variant.Memory]].Chain)) {
 			return false
 		}
 	}
@@ -76,18 +81,6 @@ func (m *Matcher) Match(variant *table.Variant, v dag.SDValue) bool {
 		m.memory = m.Nodes[variant.Memory]
 	}
 	return m.Holds(variant.Guard)
-}
-
-func (m *Matcher) check(variant *table.Variant, step *table.Step, n *dag.SDNode) bool {
-	switch c := step.Checks; {
-	case c&table.CheckTypes != 0 && n.Type.Set()&step.Types == 0,
-		c&table.CheckLike != 0 && n.Type != m.Graph.TypeOf(m.Nodes[step.Like]),
-		c&table.CheckOnce != 0 && n.Uses > 1:
-		return false
-	case c&table.CheckPlain != 0:
-		return n.Imm&dag.Volatile == 0 && n.Chain == m.Graph.At(m.Nodes[variant.Memory]).Chain
-	}
-	return true
 }
 
 // TypeOf returns the type of a term of the last match.

@@ -56,8 +56,8 @@ func (b *Builder) scan() {
 	// Users come before definitions in this order.
 	for _, id := range slices.Backward(b.flow.RPO()) {
 		b.irBlock = ir.BlockID(id)
-		for _, succ := range f.Successors(b.irBlock) {
-			b.blocks[succ.To].predsLeft++
+		for succs, i := f.Blocks[id].Succs, int32(0); i < succs.Len; i++ {
+			b.blocks[f.Succs[succs.Start+i].To].predsLeft++
 		}
 		span := f.Blocks[id].Insts
 		b.findSplit(span.Start, span.Start+span.Len-1)
@@ -76,15 +76,20 @@ func (b *Builder) scan() {
 // findSplit looks back from last to first for an instruction that needs blocks of its own.
 func (b *Builder) findSplit(first, last int32) {
 	b.split = 0
-	for i := last; i >= first; i-- {
-		if in := &b.f.Insts[i]; in.Op >= ir.Call && b.splitsBlock(in) || in.Op == ir.Alloca && b.sig.Attrs&ir.ProbeStack != 0 && b.isDynamic(in) {
-			b.split = ir.Value(i)
+	for i, insts := int(last-first), b.f.Insts[first:last+1]; i >= 0 && i < len(insts); i-- {
+		if in := &insts[i]; maySplit[in.Op] && b.splitsBlock(in) {
+			b.split = ir.Value(int(first) + i)
 			return
 		}
 	}
 }
 
+var maySplit = [1 << 8]bool{ir.AtomicStore: true, ir.AtomicRMW: true, ir.Invoke: true, ir.CallBr: true, ir.Ret: true, ir.Call: true, ir.Alloca: true}
+
 func (b *Builder) splitsBlock(in *ir.Inst) bool {
+	if in.Op == ir.Alloca {
+		return b.sig.Attrs&ir.ProbeStack != 0 && b.isDynamic(in)
+	}
 	if in.Op == ir.AtomicStore || in.Op == ir.AtomicRMW {
 		a := b.describeAtomic(in)
 		return b.needsLoop(&a)
@@ -219,7 +224,7 @@ func (b *Builder) scanInstruction(v ir.Value) {
 	if state.uses > 1 || state.depth == maxSunkDepth {
 		state.flags &^= splitTest
 	}
-	if b.sinks(in, state) {
+	if state.flags&exported != 0 && b.sinks(in, state) {
 		state.flags |= sunk
 		flags |= exported | state.flags&leavesLoop
 		for _, arg := range args {
@@ -230,7 +235,8 @@ func (b *Builder) scanInstruction(v ir.Value) {
 	}
 	for i, arg := range args {
 		switch {
-		case in.Op == ir.ShuffleVector && i == 0 && !arg.IsConst() && b.MaxVector != 0:
+		case arg.IsConst():
+		case in.Op == ir.ShuffleVector && i == 0 && b.MaxVector != 0:
 			source, stride := &b.values[arg], b.strideOf(in)
 			source.shuffle = v
 			was := source.flags & notStrided
@@ -257,9 +263,9 @@ func hasEffect(in *ir.Inst) bool {
 	return in.Flags&ir.Volatile != 0 || in.Op.IsAtomic()
 }
 
-// sinks reports whether a value costs nothing or less when it is rebuilt beside its users.
+// sinks reports whether an exported value costs nothing or less when it is rebuilt beside its users.
 func (b *Builder) sinks(in *ir.Inst, state *valueState) bool {
-	if state.flags&exported == 0 || state.depth == maxSunkDepth || in.Type.Lanes() != 0 || !b.options.Optimize {
+	if state.depth == maxSunkDepth || in.Type.Lanes() != 0 || !b.options.Optimize {
 		return false
 	}
 	args := b.f.Args(in)

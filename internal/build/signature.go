@@ -23,6 +23,13 @@ func (b *Builder) describe(l *abi.List, t ir.Type, attrs ir.ParamAttrs, unnamed 
 	if t == ir.Void {
 		return
 	}
+	if t == ir.Ptr || t == ir.I32 || t == ir.I64 && b.Word == dag.I64 { // nearly all
+		l.Scalars = append(l.Scalars, abi.Scalar{})
+		s := &l.Scalars[len(l.Scalars)-1]
+		s.Attrs, s.Whole, s.Unnamed, s.Leaves, s.Type = attrs, t, unnamed, 1, b.scalarType(t)
+		s.Align = uint8(log2(int64(s.Type) / 8))
+		return
+	}
 	first := len(l.Scalars)
 	s := abi.Scalar{Attrs: attrs, Whole: t, Align: uint8(log2(b.f.Types.Align(t))), Unnamed: unnamed}
 	for _, leaf := range b.leavesOf(t) {

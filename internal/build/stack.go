@@ -16,15 +16,16 @@ const maxFrame = 1<<31 - 1<<26
 // planFrame makes the slots of static allocas, and finds what else the function asks of its frame.
 func (b *Builder) planFrame() {
 	frame, total, calls := &b.out.Frame, int64(0), false
-	for i := range b.f.Insts {
-		in := &b.f.Insts[i]
-		switch intrinsic := ir.Intrinsic(in.Imm); {
+	insts := b.f.Insts
+	for i := range insts {
+		switch in := &insts[i]; {
+		case in.Op != ir.Call && in.Op != ir.CallIntrinsic && in.Op != ir.Alloca:
 		case in.Op == ir.Call:
 			calls = true
 			frame.ReturnsTwice = frame.ReturnsTwice || b.f.Calls[in.Imm].Attrs&ir.ReturnsTwice != 0
 		case in.Op == ir.CallIntrinsic:
-			b.planIntrinsic(intrinsic)
-		case in.Op != ir.Alloca || b.values[i].flags&dead != 0:
+			b.planIntrinsic(ir.Intrinsic(in.Imm))
+		case b.values[i].flags&dead != 0:
 		case b.isDynamic(in):
 			frame.Dynamic = true
 		default:

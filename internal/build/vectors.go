@@ -339,7 +339,10 @@ func (b *Builder) packSigns(truths []dag.SDValue) dag.SDValue {
 // unitsOf lists the types of the units of t: its scalars, and the registers of its vectors.
 // The result is good until the next call, or one of piecesOf.
 func (b *Builder) unitsOf(t ir.Type) []piece {
-	b.layout = b.layout[:0]
+	if b.layout = b.layout[:0]; t == ir.Ptr || t.IsScalarInt() {
+		b.layout = append(b.layout, piece{typ: b.scalarType(t)})
+		return b.layout
+	}
 	for _, leaf := range b.leavesOf(t) {
 		lane := b.laneOf(leaf.Type)
 		for left := max(leaf.Type.Lanes(), 1); left > 0; {

@@ -48,12 +48,12 @@ func (e *Emitter) chooseForm(forms []table.Form) *table.Form {
 func (e *Emitter) encode(form *table.Form) {
 	t := e.target.Table
 	e.fromEnd = -1
-	words := table.In(t.Words, form.Words)
-	for i := range words {
-		w := &words[i]
+	for i := range form.Words.Len {
+		w := &t.Words[form.Words.Start+i]
 		bits := w.Bits
-		for _, field := range table.In(t.Fields, w.Fields) {
-			bits |= uint64(e.env.Eval(field.Term)) >> field.Low & (1<<field.Width - 1) << field.At
+		for j := range w.Fields.Len {
+			field := &t.Fields[w.Fields.Start+j]
+			bits |= uint64(e.env.Eval(field.Term)) >> field.Low & (1<<field.Width - 1) << (field.At & 63)
 		}
 		if w.Size == 4 && e.target.Recode != nil {
 			bits = uint64(e.target.Recode(uint32(bits)))

@@ -28,7 +28,8 @@ func (v *Verifier) buildGraph() *ir.Error {
 // uses checks that the operands of the instruction self are defined on every path to it.
 // Its block starts at first.
 func (v *Verifier) uses(in *ir.Inst, first, self ir.Value) *ir.Error {
-	for n, arg := range v.f.Args(in) {
+	for n := range in.Args.Len {
+		arg := v.f.Operands[in.Args.Start+n]
 		if arg.IsConst() || uint32(arg-first) < uint32(self-first) {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 )
 
 // brancher is the state of the passes that change the control flow after allocation.
+// skipEmptyBlocks counts each block's predecessors, and a later pass keeps the counts true or is followed by it.
 type brancher struct {
 	f      *mir.Func
 	blocks []branchState
@@ -27,19 +28,25 @@ type branchState struct {
 	visited  bool
 }
 
-// countPreds starts a pass.
+// countPreds adds the edges of the blocks in the order to the counts.
 func (p *brancher) countPreds() {
-	p.blocks = flat.Zeroed(p.blocks, len(p.f.Blocks))
-	for _, b := range p.f.Order {
-		for _, e := range p.f.Succs(b) {
-			p.blocks[e.To].preds++
+	f, states := p.f, p.blocks
+	for _, b := range f.Order {
+		for succs, i := f.Blocks[b].Succs, int32(0); i < succs.Len; i++ {
+			states[f.Edges[succs.Start+i].To].preds++
 		}
 	}
 }
 
 // dropGone ends a pass.
 func (p *brancher) dropGone() {
-	p.f.Order = slices.DeleteFunc(p.f.Order, func(b mir.BlockID) bool { return p.blocks[b].gone })
+	order, kept := p.f.Order, 0
+	for _, b := range order {
+		if order[kept] = b; !p.blocks[b].gone {
+			kept++
+		}
+	}
+	p.f.Order = order[:kept]
 }
 
 // onlySucc returns the successor of a block that has one and no terminator.
@@ -68,10 +75,14 @@ func (p *brancher) skipEmptyBlocks() {
 }
 
 func (p *brancher) skipFrom(b mir.BlockID) {
-	edges, changed := p.f.Succs(b), false
-	if !slices.ContainsFunc(edges, func(e mir.Edge) bool { return p.f.Blocks[e.To].First == 0 }) || p.mustKeepEdges(b) {
+	f, leadsToEmpty := p.f, false
+	for succs, i := f.Blocks[b].Succs, int32(0); i < succs.Len; i++ {
+		leadsToEmpty = leadsToEmpty || f.Blocks[f.Edges[succs.Start+i].To].First == 0
+	}
+	if !leadsToEmpty || p.mustKeepEdges(b) {
 		return
 	}
+	edges, changed := f.Succs(b), false
 	for j := range edges {
 		if to := edges[j].To; p.f.Blocks[to].First == 0 {
 			edges[j].To = p.destination(to)
@@ -108,16 +119,14 @@ func (p *brancher) mustKeepEdges(b mir.BlockID) bool {
 // late may have kept an edge from a loop's end, or from another that is dropped.
 func (p *brancher) dropSkipped() {
 	f := p.f
-	for _, b := range f.Order {
-		for _, e := range f.Succs(b) {
-			p.blocks[e.To].preds++
-		}
-	}
+	p.countPreds()
 	for _, b := range f.Order[1:] {
 		for p.blocks[b].preds == 0 && !p.blocks[b].gone {
 			p.blocks[b].gone = true
+			for _, e := range f.Succs(b) {
+				p.blocks[e.To].preds--
+			}
 			if next, ok := onlySucc(f, b); ok {
-				p.blocks[next].preds--
 				b = next
 			}
 		}
@@ -196,14 +205,17 @@ func removeBranch(f *mir.Func, b mir.BlockID) {
 // joinBlocks appends to each block the successor that only it leads to.
 func (p *brancher) joinBlocks() {
 	f := p.f
-	p.countPreds()
+	joined := p.path[:0]
 	for _, b := range f.Order {
 		if next, ok := onlySucc(f, b); ok && p.blocks[next].preds == 1 {
-			p.blocks[next].gone = true
+			p.blocks[next].gone, joined = true, append(joined, b)
 		}
 	}
+	if p.path = joined; len(joined) == 0 {
+		return
+	}
 	// Only the head of a run takes instructions, so each moves once.
-	for _, b := range f.Order {
+	for _, b := range joined {
 		for !p.blocks[b].gone {
 			next, ok := onlySucc(f, b)
 			if !ok || !p.blocks[next].gone {

@@ -10,7 +10,6 @@ var gainForGrowth = [...]float32{0, 0.2, 2, 8}
 // or a loop's test. It runs on the final order, where it is known which jumps exist.
 func (p *brancher) duplicateTails() {
 	f := p.f
-	p.countPreds()
 	for i, b := range f.Order {
 		if i > 0 {
 			p.blocks[f.Order[i-1]].follower = b

@@ -1,6 +1,7 @@
 package mopt
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/llc-go/llc-go/internal/cond"
@@ -26,11 +27,10 @@ func sameInst(f *mir.Func, a, b *mir.Inst, skip int) bool {
 // hashInst gives the same number for instructions that sameInst finds equal.
 func hashInst(f *mir.Func, in *mir.Inst, skip int) uint32 {
 	const odd = 0x9e3779b97f4a7c15
-	h, ops := (uint64(in.Op)+1)*odd, f.Ops(in)
-	for i := skip; i < len(ops); i++ {
-		op := &ops[i]
-		h = (h ^ h>>32 ^ uint64(op.Reg) ^ uint64(op.Index)<<20 ^ uint64(op.Ref)<<36 ^ uint64(op.Shift)<<56) * odd
-		h = (h ^ h>>32 ^ uint64(op.Imm)) * odd
+	h, all := (uint64(in.Op)+1)*odd, f.Operands
+	for i, end := int(in.First)+skip, int(in.First)+int(in.NumOps); i < end; i++ {
+		op := &all[i]
+		h = (bits.RotateLeft64(h, 29) + uint64(op.Reg) + uint64(op.Index)*0x61c88647 + uint64(op.Ref)<<40 + uint64(op.Shift)<<56 ^ bits.RotateLeft64(uint64(op.Imm), 16)) * odd
 	}
 	return uint32(h >> 32)
 }
@@ -51,10 +51,11 @@ func conditionOf(f *mir.Func, b mir.BlockID) (c cond.Code, ok bool) {
 	if f.Blocks[b].Succs.Len != 2 {
 		return 0, false
 	}
-	ops := f.Ops(&f.Insts[f.Terminator(b)])
-	for i := range ops {
-		if ops[i].Kind == mir.KindCond {
-			return cond.Code(ops[i].Imm), true
+	if in := &f.Insts[f.Blocks[b].Last]; in.Is(mir.Terminator) {
+		for i := in.First; i < in.First+int32(in.NumOps); i++ {
+			if op := &f.Operands[i]; op.Kind == mir.KindCond {
+				return cond.Code(op.Imm), true
+			}
 		}
 	}
 	return 0, false

@@ -37,12 +37,15 @@ type fact struct {
 	size   uint8      // the bytes that are the same
 }
 
+type effect struct{ reads, writes mir.Units }
+
 // moveCleaner is the state of CleanMoves.
 type moveCleaner struct {
 	f        *mir.Func
 	classes  *classTable
 	live     Liveness
 	slotRead []bool
+	effects  []effect // of each instruction, as the forward pass left it
 
 	facts    []fact
 	involved mir.Units // the units of all facts
@@ -58,13 +61,14 @@ func (m *moveCleaner) units(r mir.Reg) mir.Units { return m.f.Target.Regs[r].Uni
 func (m *moveCleaner) forward() {
 	f := m.f
 	m.live.reset(f)
-	m.slotRead = flat.Zeroed(m.slotRead, len(f.Frame.Slots))
+	m.slotRead, m.effects = flat.Zeroed(m.slotRead, len(f.Frame.Slots)), flat.Resized(m.effects, len(f.Insts))
 	m.atEnd, m.saved = flat.Zeroed(m.atEnd, len(f.Blocks)), flat.Emptied(m.saved, 4*len(f.Blocks))
 	for _, b := range f.Order {
 		m.inherit(b)
 		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
 			in := &f.Insts[id]
-			if m.isNeedless(in) {
+			isMove := in.Op < mir.FirstTargetOpcode || in.Is(mir.Remat)
+			if isMove && m.isNeedless(in) {
 				f.Remove(id)
 				continue
 			}
@@ -77,8 +81,10 @@ func (m *moveCleaner) forward() {
 				reads, _ = effects(f, in)
 			}
 			m.live.blocks[b].add(in, reads, writes)
-			m.forget(in, writes)
-			m.learn(id)
+			m.effects[id] = effect{reads, writes}
+			if m.forget(in, writes); isMove {
+				m.learn(id)
+			}
 		}
 		m.atEnd[b] = mir.Span{Start: int32(len(m.saved)), Len: int32(len(m.facts))}
 		m.saved = append(m.saved, m.facts...)
@@ -240,9 +246,8 @@ func (m *moveCleaner) forget(in *mir.Inst, writes mir.Units) {
 	if len(m.slotRead) == 0 {
 		return
 	}
-	ops := m.f.Ops(in)
-	for i := range ops {
-		if ref := ops[i].Ref; ref.Kind() == mir.RefSlot {
+	for i := in.First; i < in.First+int32(in.NumOps); i++ {
+		if ref := m.f.Operands[i].Ref; ref.Kind() == mir.RefSlot {
 			if in.Op != mir.OpSpill {
 				m.slotRead[ref.Index()] = true
 			}
@@ -256,7 +261,7 @@ func (m *moveCleaner) forget(in *mir.Inst, writes mir.Units) {
 // learn adds the fact that an instruction establishes, if it does.
 func (m *moveCleaner) learn(id mir.InstID) {
 	in := &m.f.Insts[id]
-	if in.Op >= mir.FirstTargetOpcode && !in.Is(mir.Remat) || in.Pred != cond.Always {
+	if in.Pred != cond.Always {
 		return
 	}
 	ops := m.f.Ops(in)
@@ -293,7 +298,7 @@ func (m *moveCleaner) backward() {
 		}
 		for id := f.Blocks[b].Last; id != 0; id = f.Insts[id].Prev {
 			in := &f.Insts[id]
-			reads, writes := effects(f, in)
+			reads, writes := m.effects[id].reads, m.effects[id].writes
 			if writes&live == 0 && !in.Is(essential) && (!flagsLive || !in.Is(mir.WritesFlags)) ||
 				in.Op == mir.OpSpill && m.isUnread(&f.Ops(in)[1]) ||
 				in.Op == mir.OpCopy && reads&live == 0 && m.retarget(id) {
@@ -343,6 +348,7 @@ func (m *moveCleaner) retarget(move mir.InstID) bool {
 			f.Insert(in.Block, move, id)
 		}
 		ops[0].Reg = to
+		m.effects[id].writes = m.units(to)
 		return true
 	}
 	return false

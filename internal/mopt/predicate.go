@@ -28,7 +28,6 @@ func (a *arm) waste() float32 { return float32(a.length) * (1 - a.prob) }
 // predicate replaces branches around short blocks by predicated instructions, and reports whether it did.
 func (p *brancher) predicate() bool {
 	f := p.f
-	p.countPreds()
 	changed := false
 	for i := len(f.Order) - 1; i >= 0; i-- {
 		b := f.Order[i]

@@ -29,22 +29,21 @@ func (s *ssaPasses) shareAndHoist() {
 			in := &f.Insts[id]
 			next = in.Next
 			if replaced {
-				ops := f.Ops(in)
-				for i := range ops {
-					s.update(&ops[i].Reg)
-					s.update(&ops[i].Index)
+				for i := in.First; i < in.First+int32(in.NumOps); i++ {
+					op := &f.Operands[i]
+					s.update(&op.Reg)
+					s.update(&op.Index)
 				}
 			}
 			if in.Is(mir.IsCall) {
 				calls++
-			} else if s.insts[id].movable && !in.Is(mir.MayLoad) && s.share(id, calls) {
+			} else if s.insts[id].movable && s.share(id, calls) {
 				replaced = true
 			}
 		}
-		for _, e := range f.Succs(b) {
-			args := f.RegsIn(e.Args)
-			for i := range args {
-				s.update(&args[i])
+		for succs, i := f.Blocks[b].Succs, int32(0); replaced && i < succs.Len; i++ {
+			for args, j := f.Edges[succs.Start+i].Args, int32(0); j < args.Len; j++ {
+				s.update(&f.Regs[args.Start+j])
 			}
 		}
 	}

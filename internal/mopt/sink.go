@@ -19,14 +19,14 @@ const (
 func (s *ssaPasses) sweepAndSink() {
 	f := s.f
 	s.loops, s.movable = flat.Zeroed(s.loops, len(s.flow.loops)), 0
-	for _, b := range f.Order {
+	for _, b := range s.withParams {
 		s.removeDeadParams(b)
 	}
 	for i := len(f.Order) - 1; i >= 0; i-- {
 		b := f.Order[i]
-		for _, e := range f.Succs(b) {
-			for _, arg := range f.RegsIn(e.Args) {
-				if arg.IsVirtual() {
+		for succs, j := f.Blocks[b].Succs, int32(0); j < succs.Len; j++ {
+			for args, k := f.Edges[succs.Start+j].Args, int32(0); k < args.Len; k++ {
+				if arg := f.Regs[args.Start+k]; arg.IsVirtual() {
 					s.noteUse(arg, b, false)
 				}
 			}
@@ -39,12 +39,16 @@ func (s *ssaPasses) sweepAndSink() {
 				f.Remove(id)
 				continue
 			}
-			if state.movable = s.isMovable(id); state.movable {
-				s.movable++
-				s.sink(id, after)
+			ops := f.Ops(in)
+			if !in.Is(essential|mir.ReadsFlags) && !state.flagsRead && in.Op != mir.OpUndef && s.isMovable(ops) {
+				if state.movable = !in.Is(mir.MayLoad); state.movable {
+					s.movable++
+				}
+				if s.value(ops[0].Reg).firstUser != b {
+					s.sink(id, after)
+				}
 			}
 			after |= in.Props
-			ops := f.Ops(in)
 			for j := range ops {
 				op := &ops[j]
 				if op.Reg.IsVirtual() && !op.Role.IsDef() {
@@ -88,7 +92,7 @@ func (s *ssaPasses) sink(id mir.InstID, after mir.Props) {
 	f, g := s.f, s.flow
 	in := &f.Insts[id]
 	v, from := s.value(f.Operands[in.First].Reg), in.Block
-	if v.firstUser == from || in.Is(mir.MayLoad) && after&changesMemory != 0 {
+	if in.Is(mir.MayLoad) && after&changesMemory != 0 {
 		return
 	}
 	best, bestFreq := from, f.Blocks[from].Freq*worthMoving

@@ -27,7 +27,6 @@ type tail struct {
 // mergeTails keeps one of each set of equal ends of blocks, and reports whether there were any.
 func (p *brancher) mergeTails() bool {
 	f := p.f
-	p.countPreds()
 	tails := p.tails[:0]
 	for _, b := range f.Order {
 		if last := f.Blocks[b].Last; last != 0 && p.leadsToJoins(b) && endsSimply(f, b) {

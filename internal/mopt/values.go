@@ -11,10 +11,11 @@ type ssaPasses struct {
 	flow    *flow
 	classes *classTable
 
-	values  []value // for each virtual register
-	insts   []instState
-	loops   []loopState
-	varying mir.Units // the physical registers that the function or a callee may write
+	values     []value // for each virtual register
+	insts      []instState
+	withParams []mir.BlockID
+	loops      []loopState
+	varying    mir.Units // the physical registers that the function or a callee may write
 
 	liveInsts  []mir.InstID // found to be live, with operands yet to visit
 	liveParams []mir.Reg
@@ -45,7 +46,7 @@ type instState struct {
 	flagsFrom mir.InstID // the writer of the flags that it reads
 	live      bool
 	flagsRead bool // a live instruction reads the flags that it writes
-	movable   bool // see isMovable
+	movable   bool // see isMovable; and it does not load
 }
 
 func (s *ssaPasses) value(r mir.Reg) *value { return &s.values[r-mir.FirstVirtual] }
@@ -71,24 +72,28 @@ func (s *ssaPasses) canReplace(old, r mir.Reg) bool {
 func (s *ssaPasses) propagateCopies() {
 	f := s.f
 	s.values, s.insts = flat.Zeroed(s.values, len(f.Classes)), flat.Zeroed(s.insts, len(f.Insts))
-	s.liveInsts, s.varying = s.liveInsts[:0], f.Target.CallClobbers
+	s.liveInsts, s.withParams, s.varying = s.liveInsts[:0], s.withParams[:0], f.Target.CallClobbers
 	for _, b := range f.Order {
 		loop := s.flow.loopOf(b)
-		for i, r := range f.RegsIn(f.Blocks[b].Params) {
-			*s.value(r) = value{block: b, param: int32(i + 1), loop: loop}
+		if f.Blocks[b].Params.Len > 0 {
+			s.withParams = append(s.withParams, b)
+		}
+		for params, i := f.Blocks[b].Params, int32(0); i < params.Len; i++ {
+			*s.value(f.Regs[params.Start+i]) = value{block: b, param: i + 1, loop: loop}
 		}
 		var flagsFrom mir.InstID
 		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
 			in := &f.Insts[id]
-			ops := f.Ops(in)
-			if in.Op == mir.OpCopy && ops[0].Role == mir.Def && ops[1].Role == mir.Use && s.canReplace(ops[0].Reg, ops[1].Reg) {
-				s.value(ops[0].Reg).sameAs = ops[1].Reg
-				f.Remove(id)
-				continue
+			if in.Op == mir.OpCopy {
+				if ops := f.Ops(in); ops[0].Role == mir.Def && ops[1].Role == mir.Use && s.canReplace(ops[0].Reg, ops[1].Reg) {
+					s.value(ops[0].Reg).sameAs = ops[1].Reg
+					f.Remove(id)
+					continue
+				}
 			}
 			stays := in.Is(essential)
-			for i := 0; i < len(ops) && ops[i].Role.IsDef(); i++ {
-				if r := ops[i].Reg; r.IsVirtual() {
+			for i := in.First; i < in.First+int32(in.NumOps) && f.Operands[i].Role.IsDef(); i++ {
+				if r := f.Operands[i].Reg; r.IsVirtual() {
 					v := s.value(r)
 					v.def, v.loop = id, loop
 				} else if r != mir.NoReg {
@@ -116,7 +121,7 @@ func (s *ssaPasses) removeTrivialParams() {
 	f := s.f
 	for range maxRounds {
 		changed := false
-		for _, b := range f.Order {
+		for _, b := range s.withParams {
 			for i, param := range f.RegsIn(f.Blocks[b].Params) {
 				if v := s.value(param); v.sameAs == mir.NoReg {
 					if arg := s.onlyArgument(b, i, param); s.canReplace(param, arg) {
@@ -234,15 +239,10 @@ func (s *ssaPasses) removeDeadParams(b mir.BlockID) {
 	}
 }
 
-// isMovable reports whether an instruction computes one virtual register from its
-// operands and perhaps memory, and does nothing else that matters.
-func (s *ssaPasses) isMovable(id mir.InstID) bool {
+// isMovable reports whether an instruction that need not stay for another reason
+// computes one virtual register, from operands that mean the same everywhere.
+func (s *ssaPasses) isMovable(ops []mir.Operand) bool {
 	f := s.f
-	in := &f.Insts[id]
-	if in.Is(essential|mir.ReadsFlags) || s.insts[id].flagsRead || in.Op == mir.OpUndef {
-		return false
-	}
-	ops := f.Ops(in)
 	if len(ops) == 0 || !ops[0].Role.IsDef() || !ops[0].Reg.IsVirtual() {
 		return false
 	}

@@ -37,8 +37,8 @@ type Unit struct {
 // Block is the units of a block.
 type Block struct {
 	Units       []Unit
-	Deps        []int32
-	First, Last int32 // the units that must be so, or None
+	Deps        []int32 // of all units, and no others
+	First, Last int32   // the units that must be so, or None
 }
 
 // A unit is listed as soon as it is ready if it has a greater urgency than the others.
@@ -102,12 +102,11 @@ func (s *Scheduler) prepare(b *Block) {
 			u.urgency = besideUser
 		}
 	}
+	for _, dep := range b.Deps {
+		s.units[dep].waiting++
+	}
 	for i := range s.units {
 		u := &s.units[i]
-		deps := b.Deps[u.Deps.Start : u.Deps.Start+u.Deps.Len]
-		for _, dep := range deps {
-			s.units[dep].waiting++
-		}
 		if u.Before != None {
 			u.waiting++
 			u.nextAhead, s.units[u.Before].ahead = s.units[u.Before].ahead, int32(i)
@@ -115,8 +114,8 @@ func (s *Scheduler) prepare(b *Block) {
 		if u.FlagsFrom != None {
 			s.units[u.FlagsFrom].urgency = besideReader
 		}
-		if u.Tested != mir.NoReg && len(deps) == 1 && !s.units[deps[0]].Pinned {
-			s.units[deps[0]].urgency = besideReader
+		if u.Tested != mir.NoReg && u.Deps.Len == 1 && !s.units[b.Deps[u.Deps.Start]].Pinned {
+			s.units[b.Deps[u.Deps.Start]].urgency = besideReader
 		}
 	}
 }
@@ -129,7 +128,8 @@ func (s *Scheduler) isLight(u *Unit) bool {
 		if s.f.Target.Descs[in.Op].Latency >= slowLatency && !in.Is(mir.Remat) || in.Is(mir.IsCall|mir.ReadsFlags) {
 			return false
 		}
-		for _, op := range s.f.Ops(in) {
+		for i := in.First; i < in.First+int32(in.NumOps); i++ {
+			op := &s.f.Operands[i]
 			if op.Role.IsDef() {
 				continue
 			}
@@ -147,8 +147,8 @@ func (s *Scheduler) isLight(u *Unit) bool {
 func (s *Scheduler) list(b *Block, id int32) {
 	s.Order = append(s.Order, id)
 	u := &s.units[id]
-	for _, dep := range b.Deps[u.Deps.Start : u.Deps.Start+u.Deps.Len] {
-		s.release(b, dep)
+	for i := range u.Deps.Len {
+		s.release(b, b.Deps[u.Deps.Start+i])
 	}
 	for dep := u.ahead; dep != None; dep = s.units[dep].nextAhead {
 		s.release(b, dep)

@@ -25,21 +25,28 @@ func (s instructionSet) merge(f *mir.Func) {
 		arrangeParts(f)
 	}
 	for _, b := range f.Order {
-		hasAccess := false
+		hasAccess, firstStep := false, mir.InstID(0)
 		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
-			if op := f.Insts[id].Op; op == opLDR || op == opSTR {
-				s.pairUp(f, id)
+			switch in := &f.Insts[id]; {
+			case in.Op == opLDR || in.Op == opSTR:
+				if hasAccess = true; in.Is(mir.WordAligned) {
+					s.pairUp(f, id)
+				}
+			case in.Is(mir.MayLoad | mir.MayStore):
+				hasAccess = hasAccess || !in.Is(mir.IsCall)
+			case firstStep == 0 && isStep(in.Op):
+				firstStep = id
 			}
-			hasAccess = hasAccess || f.Insts[id].Props&(mir.MayLoad|mir.MayStore) != 0 && !f.Insts[id].Is(mir.IsCall)
 		}
-		for id, next := f.Blocks[b].First, mir.InstID(0); id != 0 && hasAccess; id = next {
-			next = f.Insts[id].Next
-			if op := f.Insts[id].Op; op == opADD || op == opSUB || op == opADD2 {
+		for id, next := firstStep, mir.InstID(0); id != 0 && hasAccess; id = next {
+			if next = f.Insts[id].Next; isStep(f.Insts[id].Op) {
 				s.foldStep(f, id)
 			}
 		}
 	}
 }
+
+func isStep(op mir.Opcode) bool { return op == opADD || op == opSUB || op == opADD2 }
 
 // become gives an instruction another opcode and other operands.
 func become(f *mir.Func, id mir.InstID, op mir.Opcode, operands ...mir.Operand) {
@@ -56,9 +63,6 @@ func (s instructionSet) canPair(f *mir.Func, in *mir.Inst) bool {
 // pairUp joins a load with a later one, or a store with an earlier one, so that no value has to exist sooner than it does.
 func (s instructionSet) pairUp(f *mir.Func, id mir.InstID) {
 	in := &f.Insts[id]
-	if !s.canPair(f, in) {
-		return
-	}
 	op, barrier := opLDRD, mir.MayStore|mir.SideEffects
 	if in.Op == opSTR {
 		op, barrier = opSTRD, barrier|mir.MayLoad
@@ -70,7 +74,7 @@ func (s instructionSet) pairUp(f *mir.Func, id mir.InstID) {
 			at = f.Insts[at].Prev
 		}
 		other := &f.Insts[at]
-		if other.Op == in.Op && s.canPair(f, other) {
+		if other.Op == in.Op && s.canPair(f, other) && s.canPair(f, in) {
 			low, high := f.Ops(in), f.Ops(other)
 			if low[1].Imm > high[1].Imm {
 				low, high = high, low
@@ -98,9 +102,9 @@ var indexedForms = [...]struct{ plain, pre, post mir.Opcode }{
 }
 
 func mentions(f *mir.Func, id mir.InstID, r mir.Reg) bool {
-	ops := f.Ops(&f.Insts[id])
-	for i := range ops {
-		if ops[i].Reg == r || ops[i].Index == r {
+	in := &f.Insts[id]
+	for i := in.First; i < in.First+int32(in.NumOps); i++ {
+		if op := &f.Operands[i]; op.Reg == r || op.Index == r {
 			return true
 		}
 	}
