@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/isel"
 )
 
 // Error is a fault in the input, or valid input that the compiler does not serve.
@@ -24,6 +25,29 @@ func (e *Error) Error() string {
 		return fmt.Sprintf("%s: error: %s", file, e.Message)
 	}
 	return fmt.Sprintf("%s:%d:%d: error: %s", file, e.Line, e.Column, e.Message)
+}
+
+// OptionError is a fault in the Options, or a target that the compiler does not serve.
+type OptionError struct {
+	// Field is such as "Level" or "Dump.Format". It is "" for the target, which several fields and the module choose together.
+	Field   string
+	Message string
+}
+
+// Error returns the message.
+func (e *OptionError) Error() string { return e.Message }
+
+func badOption(field, format string, args ...any) error {
+	return &OptionError{field, fmt.Sprintf(format, args...)}
+}
+
+// badTarget gives a type to a target's refusal, unless that has a place in a file or is the answer to "help".
+func badTarget(err error) error {
+	switch err.(type) {
+	case *Error, *ir.Error, isel.Listing:
+		return err
+	}
+	return badOption("", "%v", err)
 }
 
 // locate finds the line and column of a fault in src, the text of a file.

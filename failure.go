@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"github.com/llc-go/llc-go/dag"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/regalloc"
 	"github.com/llc-go/llc-go/isel"
@@ -36,8 +37,8 @@ func (w *worker) enter(stage string) {
 	w.poll()
 }
 
-func (w *worker) poll() {
-	if err := w.ctx.Err(); err != nil {
+func (c *compilation) poll() {
+	if err := c.ctx.Err(); err != nil {
 		panic(abandon{err})
 	}
 }
@@ -50,6 +51,8 @@ func (w *worker) catch(err *error) {
 		*err = r
 	case abandon:
 		*err = r.error
+	case dag.TooLarge:
+		*err = &ir.Error{Pos: w.function.Insts[r.Src].Pos, Message: r.Error()}
 	case isel.Endless:
 		*err = &ir.Error{Pos: w.function.Insts[r.Src].Pos, Message: r.Error()}
 	case regalloc.OutOfRegisters:

@@ -15,7 +15,7 @@ const module = "github.com/llc-go/llc-go"
 // layers is the order of imports: a package may import only those of earlier layers. The stages
 // of the pipeline share a layer wherever they can, so that none imports another.
 var layers = []string{
-	"internal/flat",
+	"internal/flat internal/poll",
 	"internal/cond internal/cfg internal/ir",
 	"internal/debuginfo",
 	"internal/irread",

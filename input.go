@@ -31,9 +31,9 @@ type parser interface {
 }
 
 // readSource tells bitcode from text by its content. Names of blocks are wanted only to be shown.
-func readSource(src []byte, nameBlocks bool, layout func(triple string) (ir.Layout, error)) (*source, error) {
+func readSource(src []byte, nameBlocks bool, ask func(), layout func(triple string) (ir.Layout, error)) (*source, error) {
 	if irbitcode.Is(src) {
-		s, err := irbitcode.Read(src, layout)
+		s, err := irbitcode.Read(src, layout, ask)
 		if err != nil {
 			return &source{bitcode: s}, err // which can say whose the fault is
 		}
@@ -44,7 +44,7 @@ func readSource(src []byte, nameBlocks bool, layout func(triple string) (ir.Layo
 		}
 		return &source{s.Module, bodies, func() parser { return s.NewParser() }, s.Debug, s}, nil
 	}
-	s, err := irtext.Read(src, layout)
+	s, err := irtext.Read(src, layout, ask)
 	if err != nil {
 		return nil, err
 	}

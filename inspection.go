@@ -2,7 +2,6 @@ package llc
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -29,8 +28,10 @@ type inspection struct {
 
 func newInspection(o *Options) (*inspection, error) {
 	categories, err := inspect.ParseCategories(o.Verbose.Categories)
-	if err != nil || categories == 0 && len(o.Dump.Stages) == 0 && o.Explain == "" && o.RuleApplied == nil {
-		return nil, err
+	if err != nil {
+		return nil, badOption("Verbose.Categories", "%v", err)
+	} else if categories == 0 && len(o.Dump.Stages) == 0 && o.Explain == "" && o.RuleApplied == nil {
+		return nil, nil
 	}
 	return &inspection{categories: categories}, nil
 }
@@ -41,10 +42,10 @@ func (in *inspection) begin(c *compilation, src []byte) error {
 		return !slices.ContainsFunc(c.source.Bodies, func(b body) bool { return c.source.Module.Globals[b.Global].Name == name })
 	}
 	if c.Dump.Func != "" && isMissing(c.Dump.Func) {
-		return fmt.Errorf("the function to dump, %q, is not defined in the module", c.Dump.Func)
+		return badOption("Dump.Func", "the function to dump, %q, is not defined in the module", c.Dump.Func)
 	}
 	if i := slices.IndexFunc(c.Verbose.Focus, isMissing); i >= 0 {
-		return fmt.Errorf("the function to log, %q, is not defined in the module", c.Verbose.Focus[i])
+		return badOption("Verbose.Focus", "the function to log, %q, is not defined in the module", c.Verbose.Focus[i])
 	}
 	if in != nil {
 		in.waiting, in.ended = make([][]func() error, len(c.source.Bodies)), make([]bool, len(c.source.Bodies))
@@ -93,7 +94,7 @@ func (in *inspection) end(c *compilation) error {
 	case in.failure != nil:
 		return in.failure
 	case len(c.Dump.Stages) > 0 && c.Dump.Block != "" && in.dumpedBlocks == 0:
-		return fmt.Errorf("no function that is dumped has the block %q", c.Dump.Block)
+		return badOption("Dump.Block", "no function that is dumped has the block %q", c.Dump.Block)
 	case in.categories&inspect.GlobalInit != 0 && len(c.Verbose.Focus) == 0:
 		_, err := c.Verbose.Log.Write(inspect.LogGlobals(c.source.Module))
 		return err

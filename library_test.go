@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -48,6 +50,35 @@ func TestCancelInsideFunction(t *testing.T) {
 	}}}
 	if _, err := llc.Compile(ctx, []byte(square), o); !errors.Is(err, context.Canceled) || !slices.Equal(stages, []string{"built"}) {
 		t.Errorf("got %v after the stages %v", err, stages)
+	}
+}
+
+// cancelledIn is a context that is cancelled once it is asked from within some function.
+type cancelledIn struct {
+	context.Context
+	function string
+	err      error
+}
+
+func (c *cancelledIn) Err() error {
+	if bytes.Contains(debug.Stack(), []byte(c.function)) {
+		c.err = context.Canceled
+	}
+	return c.err
+}
+
+func TestCancelInsidePasses(t *testing.T) {
+	const n = 3000
+	src := fmt.Appendf(nil, "@g = global [%d x i8] [i8 1%s]\ndefine i32 @f(i32 %%v0) {\n", n, strings.Repeat(", i8 1", n-1))
+	for i := range n {
+		src = fmt.Appendf(src, "%%w%d = mul i32 %%v%[1]d, %%v%[1]d\n%%v%d = xor i32 %%w%[1]d, %%v0\n", i, i+1)
+	}
+	src = fmt.Appendf(src, "ret i32 %%v%d\n}", n)
+	for _, function := range []string{"irtext.Read", ".instructions(", ".Sweep(", ".coverBlock(", "mopt.", "regalloc.", "emit."} {
+		ctx := &cancelledIn{Context: t.Context(), function: function}
+		if _, err := llc.Compile(ctx, src, llc.Options{Arch: "x86-64"}); !errors.Is(err, context.Canceled) {
+			t.Errorf("in %s: got %v", function, err)
+		}
 	}
 }
 

@@ -32,11 +32,12 @@ func inFunction(body string) string {
 // pastLimits has an input for each row of docs/limits.md.
 func pastLimits() map[string]string {
 	return map[string]string{
-		"IR: the file":                                                "",
-		"IR: an integer":                                              "@g = global i32768 0",
-		"IR: a vector":                                                "@g = global <8192 x i8> zeroinitializer",
-		"IR: a vector in an initialiser":                              "@g = global <2049 x i32> <" + numbered(2049, "i32 §", ", ") + ">",
-		"IR: a vector that is cast to other lanes":                    inFunction("%v = load <8000 x i9>, ptr %p\n%w = bitcast <8000 x i9> %v to <4000 x i18>\nstore <4000 x i18> %w, ptr %p"),
+		"IR: the file":                   "",
+		"IR: an integer":                 "@g = global i32768 0",
+		"IR: a vector":                   "@g = global <8192 x i8> zeroinitializer",
+		"IR: a vector in an initialiser": "@g = global <2049 x i32> <" + numbered(2049, "i32 §", ", ") + ">",
+		"IR: the nodes of a block's DAG, with wide values taken apart":      inFunction("%v = load [65536 x <8191 x i8>], ptr %p\nstore [65536 x <8191 x i8>] %v, ptr null"),
+		"IR: a vector with lanes such as `i9`, in memory, a call or a cast": inFunction("%v = load <8000 x i9>, ptr %p\n%w = bitcast <8000 x i9> %v to <4000 x i18>\nstore <4000 x i18> %w, ptr %p"),
 		"IR: a type":                                                  "@g = external global [72057594037927937 x i8]",
 		"IR: the nesting of types":                                    "@g = external global " + nested(257, "[1 x ", "i8", "]"),
 		"IR: the nesting of constant expressions":                     "@g = global i64 " + nested(257, "xor (i64 ", "ptrtoint (ptr @g to i64)", ", i64 ptrtoint (ptr @h to i64))") + "\n@h = global i8 0",
@@ -92,6 +93,9 @@ func TestLimits(t *testing.T) {
 		kind, name := row[1], row[1]+": "+row[2]
 		figure := regexp.MustCompile(`(^| )` + regexp.QuoteMeta(strings.ReplaceAll(row[3], ",", "")) + `\b`)
 		t.Run(name, func(t *testing.T) {
+			if testing.Short() && strings.HasPrefix(name, "IR: the nodes") {
+				t.Skip("it takes a gigabyte")
+			}
 			src, o := []byte(inputs[name]), llc.Options{FileType: llc.Object}
 			if !strings.HasPrefix(inputs[name], "target") {
 				o.Arch = "x86-64"
@@ -125,5 +129,5 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-// beyondBitcode has the limits whose input llvm-as refuses too, or would take long over.
-var beyondBitcode = regexp.MustCompile(`: (the file|an alignment|a function's operands.*)$`)
+// beyondBitcode has the limits whose input llvm-as refuses too, or that would take long to try twice.
+var beyondBitcode = regexp.MustCompile(`: (the file|an alignment|a function's operands.*|the nodes.*)$`)

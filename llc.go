@@ -22,7 +22,7 @@ import (
 )
 
 // Compile compiles a module, given as text or as bitcode. A fault in it is reported as an *Error,
-// a fault in the compiler as an *InternalError, and cancellation as ctx.Err().
+// one in o as an *OptionError, one in the compiler as an *InternalError, and cancellation as ctx.Err().
 // Calls may run at once, and keep neither src nor o.
 func Compile(ctx context.Context, src []byte, o Options) ([]byte, error) {
 	if err := o.check(); err != nil {
@@ -62,9 +62,9 @@ func (c *compilation) run(src []byte) (out []byte, err error) {
 	w := c.newWorker()
 	defer w.catch(&err)
 	w.enter("reading")
-	c.source, err = readSource(src, c.inspection != nil, func(triple string) (ir.Layout, error) {
+	c.source, err = readSource(src, c.inspection != nil, c.poll, func(triple string) (ir.Layout, error) {
 		if c.family, err = c.familyWithPatterns(triple); err != nil {
-			return ir.Layout{}, err
+			return ir.Layout{}, badTarget(err)
 		}
 		return c.family.Layout, nil
 	})
@@ -80,7 +80,7 @@ func (c *compilation) run(src []byte) (out []byte, err error) {
 	}
 	if c.family.Begin != nil {
 		if err := c.family.Begin(m); err != nil {
-			return nil, err
+			return nil, badTarget(err)
 		}
 	}
 	c.names = obj.NewNames(m)
@@ -180,7 +180,7 @@ func (c *compilation) addRoutines(workers []*worker) error {
 	}
 	slices.SortFunc(routines, func(x, y build.Division) int { return cmp.Compare(x.Name(), y.Name()) })
 	for _, r := range slices.Compact(routines) {
-		source, err := irtext.Read([]byte(r.Source()), func(string) (ir.Layout, error) { return c.family.Layout, nil })
+		source, err := irtext.Read([]byte(r.Source()), func(string) (ir.Layout, error) { return c.family.Layout, nil }, nil)
 		if err != nil {
 			return err
 		}

@@ -1,8 +1,6 @@
 package llc
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -140,21 +138,21 @@ type Counter struct {
 func (o *Options) check() error {
 	switch {
 	case o.Level < O0 || o.Level > O3:
-		return fmt.Errorf("unknown Level %d: use one of the constants O0 to O3", o.Level)
+		return badOption("Level", "unknown Level %d: use one of the constants O0 to O3", o.Level)
 	case o.FileType > Null:
-		return fmt.Errorf("unknown FileType %d", o.FileType)
+		return badOption("FileType", "unknown FileType %d", o.FileType)
 	case o.FramePointer > FramePointerAll:
-		return fmt.Errorf("unknown FramePointer %d", o.FramePointer)
+		return badOption("FramePointer", "unknown FramePointer %d", o.FramePointer)
 	case o.DWARFVersion != 0 && (o.DWARFVersion < 2 || o.DWARFVersion > 5):
-		return fmt.Errorf("unknown DWARF version %d: want 2 to 5", o.DWARFVersion)
+		return badOption("DWARFVersion", "unknown DWARF version %d: want 2 to 5", o.DWARFVersion)
 	case o.Workers < 0:
-		return fmt.Errorf("the number of workers, %d, is negative", o.Workers)
+		return badOption("Workers", "the number of workers, %d, is negative", o.Workers)
 	case !slices.Contains([]string{"", "default", "soft", "hard"}, o.FloatABI):
-		return fmt.Errorf("unknown float ABI %q: want default, soft or hard", o.FloatABI)
+		return badOption("FloatABI", "unknown float ABI %q: want default, soft or hard", o.FloatABI)
 	case !slices.Contains([]string{"", "chosen", "rejected"}, o.Explain):
-		return fmt.Errorf("unknown explanation %q: want chosen or rejected", o.Explain)
+		return badOption("Explain", "unknown explanation %q: want chosen or rejected", o.Explain)
 	case len(o.Verbose.Categories) > 0 && o.Verbose.Log == nil:
-		return errors.New("a Verbose with Categories needs a Log")
+		return badOption("Verbose.Log", "a Verbose with Categories needs a Log")
 	}
 	return o.Dump.check()
 }
@@ -162,17 +160,17 @@ func (o *Options) check() error {
 func (d *Dump) check() error {
 	for _, stage := range d.Stages {
 		if stage != "all" && !slices.Contains(inspect.StageNames, stage) {
-			return fmt.Errorf("unknown DAG stage %q: want %s or all", stage, strings.Join(inspect.StageNames, ", "))
+			return badOption("Dump.Stages", "unknown DAG stage %q: want %s or all", stage, strings.Join(inspect.StageNames, ", "))
 		}
 	}
 	if !slices.Contains([]string{"", "text", "dot", "svg", "html"}, d.Format) {
-		return fmt.Errorf("unknown dump format %q: want text, dot, svg or html", d.Format)
+		return badOption("Dump.Format", "unknown dump format %q: want text, dot, svg or html", d.Format)
 	}
 	if len(d.Stages) > 0 && (d.Format == "svg" || d.Format == "html") && d.Layout == nil {
-		return fmt.Errorf("a Dump in the format %s needs a Layout function", d.Format)
+		return badOption("Dump.Layout", "a Dump in the format %s needs a Layout function", d.Format)
 	}
 	if len(d.Stages) > 0 && d.Write == nil && (d.Graph == nil || d.Format != "") {
-		return errors.New("a Dump with Stages needs a Write function, or a Graph function and no Format")
+		return badOption("Dump.Write", "a Dump with Stages needs a Write function, or a Graph function and no Format")
 	}
 	return nil
 }

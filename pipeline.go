@@ -44,7 +44,7 @@ func (c *compilation) newWorker() *worker {
 	w := &worker{compilation: c}
 	w.emitter.Assemble = w.assemble
 	if c.ctx.Done() != nil {
-		w.selector.Poll = w.poll
+		w.machine.Poll.Ask = c.poll
 	}
 	if c.Report != nil {
 		w.start()

@@ -10,11 +10,13 @@
 package dag
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/llc-go/llc-go/internal/cond"
 	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/mir"
+	"github.com/llc-go/llc-go/internal/poll"
 )
 
 // SDValue names a node of a Graph, and its value. 0 is none.
@@ -60,6 +62,8 @@ type Graph struct {
 	// Live is the set of the types of the nodes that Count found in use.
 	Live TypeSet
 
+	Poll poll.Counter // for Sweep
+
 	swept SDValue // the node that Sweep is replacing
 
 	vectors     []Bytes // of vector constants
@@ -75,6 +79,19 @@ type Graph struct {
 const EntryState SDValue = 1
 
 const minTableSize = 256
+
+// MaxNodes bounds a block, since one wide operation may become millions of nodes, and running out of memory cannot be caught.
+// It is a size at which the table grows, which is when it is checked.
+const MaxNodes = minTableSize / 2 << (2 * 8)
+
+// TooLarge is the panic of a Graph that has MaxNodes.
+type TooLarge struct {
+	Src int32 // the IR instruction
+}
+
+func (TooLarge) Error() string {
+	return fmt.Sprintf("this block is past the limit of %d nodes", MaxNodes)
+}
 
 // Reset empties g but for its entry.
 func (g *Graph) Reset() {
@@ -169,6 +186,9 @@ func (g *Graph) intern(n *SDNode) SDValue {
 	m.Args[0], m.Args[1], m.Args[2] = n.Args[0], n.Args[1], n.Args[2]
 	m.Zeros, m.Ones, m.Signs, m.Src, m.Uses, m.forward = n.Zeros, n.Ones, n.Signs, g.Src, 0, 0
 	if uint32(v) > g.mask/2 {
+		if v >= MaxNodes {
+			panic(TooLarge{g.Src})
+		}
 		g.resetTable(4 * int(g.mask+1))
 		for i := EntryState + 1; i <= v; i++ {
 			_, slot := g.probe(&g.Nodes[i])
@@ -302,6 +322,7 @@ func (g *Graph) Sweep(r Rewriter) bool {
 		if n.forward == 0 || n.Op < Add {
 			continue
 		}
+		g.Poll.Step()
 		g.Src, g.swept = n.Src, v
 		w, uses := v, n.Uses
 		if changed {

@@ -198,6 +198,7 @@ func (s *Selector) start(first mir.InstID, operands, deps int) {
 }
 
 func (s *Selector) selectNode(v dag.SDValue) {
+	s.f.Poll.Step()
 	s.root, s.g.Src, s.variant = v, s.g.At(v).Src, nil
 	first, operands, deps := mir.InstID(len(s.f.Insts)), len(s.f.Operands), len(s.block.Deps)
 	s.start(first, operands, deps)

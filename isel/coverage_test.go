@@ -58,7 +58,7 @@ func benchesFor(t *testing.T, name string, rules *table.Table) (benches []*bench
 		if rules != nil {
 			family.Use(isel.Extension{Base: isel.Tables()[name], Table: rules}, "")
 		}
-		source, err := irtext.Read([]byte("define void @f() {\n ret void\n}"), func(string) (ir.Layout, error) { return family.Layout, nil })
+		source, err := irtext.Read([]byte("define void @f() {\n ret void\n}"), func(string) (ir.Layout, error) { return family.Layout, nil }, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

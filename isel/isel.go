@@ -30,9 +30,6 @@ type Selector struct {
 	// Observe, if it is not nil, is called as each block reaches each stage.
 	Observe func(Stage, mir.BlockID)
 
-	// Poll, if it is not nil, is called for each block and after each stage. It may panic to abandon the function.
-	Poll func()
-
 	Builder build.Builder
 
 	target    *Target
@@ -62,6 +59,7 @@ func (s *Selector) Function(f *ir.Func, out *mir.Func, t *Target, o build.Option
 	s.applier.Graph, s.applier.Setting = &s.g, &s.setting
 	s.rule.Use(t.Table, &s.g, &s.setting)
 	s.record.Use(t.Table, &s.g, &s.setting)
+	s.g.Poll.Ask = out.Poll.Ask
 	clear(s.literals)
 	s.widenings.extended = s.widenings.extended[:0]
 	s.Builder.Function(f, out, &s.g, &t.Build, (*blockSelector)(s), o)
@@ -86,9 +84,7 @@ func (b *blockSelector) RegOf(root dag.SDValue) mir.Reg {
 }
 
 func (b *blockSelector) Select(block mir.BlockID) {
-	if b.Poll != nil {
-		b.Poll()
-	}
+	b.f.Poll.Step()
 	switch s := (*Selector)(b); {
 	case s.Observe != nil || s.applier.Fired != nil:
 		s.selectBlock(block)
@@ -125,10 +121,8 @@ func (s *Selector) combine() {
 }
 
 func (s *Selector) reached(stage Stage, block mir.BlockID) {
-	if s.Poll != nil {
-		s.Poll()
-	}
 	if s.Observe != nil {
+		s.f.Poll.Now()
 		s.Observe(stage, block)
 	}
 }

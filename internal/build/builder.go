@@ -218,6 +218,7 @@ func (b *Builder) instructions() {
 		if state.flags&(dead|sunk) != 0 || in.Op == ir.Phi || in.Op == ir.LandingPad {
 			continue
 		}
+		b.out.Poll.Step()
 		b.g.Src, b.pos = i, in.Pos
 		if b.checksCanary(in) {
 			b.checkCanary()

@@ -20,8 +20,8 @@ type reference struct {
 	offset, size int // in bytes
 }
 
-// maxLazyNode is the last node that a lazy piece can name.
-const maxLazyNode = 1<<24 - 1
+// A piece has 24 bits for its node.
+const _ uint = 1<<24 - dag.MaxNodes
 
 func isLazy(piece dag.SDValue) bool { return piece < 0 }
 
@@ -35,9 +35,6 @@ func referenceOf(piece dag.SDValue) reference {
 
 // appendLanes appends the first n lanes of a vector, which have that type.
 func (b *Builder) appendLanes(into []dag.SDValue, v dag.SDValue, lane dag.Type, n int) []dag.SDValue {
-	if v > maxLazyNode {
-		b.refuse("a block with vectors is past the limit of %d nodes", maxLazyNode)
-	}
 	v, size := b.g.BeneathCasts(v), lane.Bits()/8
 	for i := range n {
 		into = append(into, reference{v, i * size, size}.piece())

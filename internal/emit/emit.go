@@ -224,6 +224,7 @@ func (e *Emitter) newJump() mir.InstID {
 
 // instruction emits one whose size does not depend on addresses.
 func (e *Emitter) instruction(id mir.InstID) {
+	e.Func.Poll.Step()
 	if !e.target.Thumb || e.Func.Insts[id].Pred == cond.Always {
 		e.makeRoom(0)
 	}

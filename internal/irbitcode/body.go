@@ -59,7 +59,7 @@ const firstForward = 1 << 30
 func (s *Source) NewParser() *Parser { return s.newParser(s.Module.Types.Extend()) }
 
 func (s *Source) newParser(types *ir.Types) *Parser {
-	return &Parser{s: s, Builder: irread.NewBuilder(s.Module, types), budget: freeParts + 8*int64(len(s.src))}
+	return &Parser{s: s, Builder: irread.NewBuilder(s.Module, types, s.ask), budget: freeParts + 8*int64(len(s.src))}
 }
 
 // Parse reads the body Source.Bodies[i]. The result is good until the next call.
@@ -151,6 +151,7 @@ func (p *Parser) innerBlock() {
 }
 
 func (p *Parser) addInstruction() {
+	p.Poll.Step()
 	f := &p.F
 	id, index := ir.BlockID(len(f.Blocks)), len(f.Insts)
 	if uint64(id) >= p.blockTotal {

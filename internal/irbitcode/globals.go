@@ -119,6 +119,7 @@ func (r *reader) defineGlobals() {
 	for i := range r.globals {
 		id := ir.GlobalID(r.s.values.entries[i].n)
 		g := &r.s.Module.Globals[id]
+		r.Poll.Step()
 		r.restore(&r.globals[i])
 		r.takeMany(2)
 		switch r.code {

@@ -67,7 +67,7 @@ func read(bitcode []byte) (*irbitcode.Source, error) {
 			return irtest.ARM, nil
 		}
 		return irtest.X86, nil
-	})
+	}, nil)
 }
 
 // load is irtest.Load for bitcode.

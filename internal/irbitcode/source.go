@@ -37,6 +37,7 @@ type Source struct {
 	NameBlocks bool
 
 	src       []byte
+	ask       func()
 	producer  string
 	inherited [numBlockIDs][]abbreviation
 
@@ -66,9 +67,10 @@ type Body struct {
 // Read reads all of src but the bodies of functions. It calls layout once, with the module's triple, and
 // returns that call's error as it is. Other errors are *ir.Error, and come with a Source that serves only for
 // Owner. The result refers to src, which must not change.
-func Read(src []byte, layout func(triple string) (ir.Layout, error)) (s *Source, err error) {
+// Read and the Parsers call ask now and then, unless it is nil.
+func Read(src []byte, layout func(triple string) (ir.Layout, error), ask func()) (s *Source, err error) {
 	defer irread.Catch(&err)
-	s = &Source{Module: &ir.Module{Types: &ir.Types{}}, src: src}
+	s = &Source{Module: &ir.Module{Types: &ir.Types{}}, src: src, ask: ask}
 	irread.CheckFileSize(src)
 	r := reader{Parser: s.newParser(s.Module.Types)}
 	r.outline(r.findModule())

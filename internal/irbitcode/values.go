@@ -56,6 +56,7 @@ func (p *Parser) lookUp(id uint64) (*value, *valueTable) {
 func (p *Parser) readConstants(in *cursor, b block, table *valueTable) {
 	t := valueType{Type: ir.I32}
 	for p.open(in, b); in.exists() && in.nextRecord(); {
+		p.Poll.Step()
 		c, valid := value{valueType: t, kind: uint8(in.code)}, true
 		switch in.code {
 		case constType:

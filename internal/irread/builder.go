@@ -5,18 +5,20 @@ package irread
 import (
 	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/poll"
 )
 
 // Builder fills a Func with the help of a reader, which embeds it.
 type Builder struct {
 	F        ir.Func
 	Types    *ir.Types
+	Poll     poll.Counter
 	Operands []ir.Value // of what is being read; a stack, because constants nest
 }
 
 // NewBuilder returns a builder for the functions of m, whose types are in a table that extends m's.
-func NewBuilder(m *ir.Module, types *ir.Types) Builder {
-	return Builder{F: ir.Func{Module: m, Types: types}, Types: types}
+func NewBuilder(m *ir.Module, types *ir.Types, ask func()) Builder {
+	return Builder{F: ir.Func{Module: m, Types: types}, Types: types, Poll: poll.Counter{Ask: ask}}
 }
 
 // Reset empties the function, and makes room for about n instructions.

@@ -56,7 +56,7 @@ const firstForward = 1 << 30
 func (s *Source) NewParser() *Parser { return s.newParser(s.Module.Types.Extend()) }
 
 func (s *Source) newParser(types *ir.Types) *Parser {
-	return &Parser{lexer: lexer{src: s.src}, s: s, Builder: irread.NewBuilder(s.Module, types)}
+	return &Parser{lexer: lexer{src: s.src}, s: s, Builder: irread.NewBuilder(s.Module, types, s.ask)}
 }
 
 // Parse reads the body Source.Bodies[i]. The result is good until the next call.
@@ -132,7 +132,7 @@ func (p *Parser) block() {
 		p.define(absent, pos, local{labelType, ir.Value(id)})
 	}
 	for ended := false; !ended; {
-		if p.plainRun(id) {
+		if p.Poll.Step(); p.plainRun(id) {
 			break
 		}
 		if p.tok == tRecord {

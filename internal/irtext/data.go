@@ -13,6 +13,7 @@ func (r *reader) initialiser(t ir.Type) ir.Data {
 // layOut reads a constant that lies at offset. Aggregates go straight into bytes;
 // only a scalar or a vector is ever held as a constant.
 func (r *reader) layOut(t ir.Type, offset int64) {
+	r.Poll.Step()
 	switch pos := r.pos; {
 	case r.accept(tFiller):
 	case r.tok == tBytes:

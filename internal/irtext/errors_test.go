@@ -79,7 +79,7 @@ func TestLayoutErrorIsPassedOn(t *testing.T) {
 	unknown := errors.New("unknown target")
 	_, err := irtext.Read([]byte(`@g = global i8 0 target triple = "z80"`), func(triple string) (ir.Layout, error) {
 		return ir.Layout{}, fmt.Errorf("%w %s", unknown, triple)
-	})
+	}, nil)
 	if !errors.Is(err, unknown) || err.Error() != "unknown target z80" {
 		t.Errorf("got %v", err)
 	}

@@ -11,6 +11,7 @@ import (
 func (r *reader) outline() {
 	r.seek(len(r.src) - len(bytes.TrimPrefix(r.src, byteOrderMark)))
 	for r.tok != tEOF {
+		r.Poll.Step()
 		switch start := r.pos; r.tok {
 		case tGlobal:
 			r.addGlobal()

@@ -22,6 +22,7 @@ type Source struct {
 	Debug  *debuginfo.Module // or nil
 
 	src []byte
+	ask func()
 
 	// The ids of each table index the slice beside it; those of globalNames are GlobalIDs.
 	globalNames symbols
@@ -59,10 +60,11 @@ type paramText struct {
 // Read reads all of src but the bodies of functions. It calls layout once, with
 // the module's triple, and returns that call's error as it is. Other errors are
 // *ir.Error. The result refers to src, which must not change.
-func Read(src []byte, layout func(triple string) (ir.Layout, error)) (_ *Source, err error) {
+// Read and the Parsers call ask now and then, unless it is nil.
+func Read(src []byte, layout func(triple string) (ir.Layout, error), ask func()) (_ *Source, err error) {
 	defer irread.Catch(&err)
 	checkFormat(src)
-	s := &Source{Module: &ir.Module{Types: &ir.Types{}}, src: src}
+	s := &Source{Module: &ir.Module{Types: &ir.Types{}}, src: src, ask: ask}
 	for _, names := range []*symbols{&s.globalNames, &s.typeNames, &s.groupNames, &s.nodeNames, &s.comdatNames} {
 		names.reset(len(src))
 	}
@@ -109,6 +111,7 @@ func (r *reader) definitions() {
 	body := 0
 	for id, e := range r.extents {
 		g := &r.s.Module.Globals[id]
+		r.Poll.Step()
 		r.seek(e.start)
 		switch r.tok {
 		case tDefine:

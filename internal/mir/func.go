@@ -2,6 +2,8 @@
 // with block parameters for phis, until registers are allocated.
 package mir
 
+import "github.com/llc-go/llc-go/internal/poll"
+
 // Span is a run of elements in one of a function's flat slices.
 type Span struct{ Start, Len int32 }
 
@@ -141,6 +143,8 @@ type Func struct {
 	Reserved Units // never allocated, and not tracked for liveness
 	OptSize  bool
 
+	Poll poll.Counter // for every pass on it; Reset keeps it
+
 	MayBeUnwound bool // it needs unwind tables
 
 	// ResultBits is how many low bits of the first result register a caller may read, if at most 16; or else 0.
@@ -168,7 +172,7 @@ type Func struct {
 // Reset empties f for a new function and keeps its storage.
 func (f *Func) Reset(t *Target) {
 	*f = Func{
-		Target: t, Insts: append(f.Insts[:0], Inst{}), Operands: f.Operands[:0], Blocks: f.Blocks[:0],
+		Target: t, Poll: f.Poll, Insts: append(f.Insts[:0], Inst{}), Operands: f.Operands[:0], Blocks: f.Blocks[:0],
 		Order: f.Order[:0], Edges: f.Edges[:0], Regs: f.Regs[:0], Classes: f.Classes[:0],
 		Frame: Frame{Slots: f.Frame.Slots[:0], Saves: f.Frame.Saves[:0], States: f.Frame.States[:0]}, Externs: f.Externs[:0], Literals: f.Literals[:0],
 		Tables: f.Tables[:0], Cases: f.Cases[:0], Trace: f.Trace,

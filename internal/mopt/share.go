@@ -59,6 +59,7 @@ func (s *ssaPasses) update(r *mir.Reg) {
 // share replaces a movable instruction by an earlier one and reports that it did,
 // or else hoists it as far as pays and offers it to later ones.
 func (s *ssaPasses) share(id mir.InstID, calls int32) bool {
+	s.f.Poll.Step()
 	f := s.f
 	in := &f.Insts[id]
 	def := f.Operands[in.First].Reg

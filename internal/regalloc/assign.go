@@ -165,6 +165,7 @@ func (a *Allocator) placeShort(id int32, r *liveRange) bool {
 
 // place gives a range a register, or defers it, or splits it.
 func (a *Allocator) place(id int32) {
+	a.f.Poll.Step()
 	r := &a.ranges[id]
 	reg := mir.NoReg
 	if a.takeUp(r) && (!r.scattered || r.weight >= minimalWeight) {

@@ -145,6 +145,7 @@ func (a *Allocator) mergeByFrequency() {
 	a.keys = keys
 	a.table.reset()
 	for _, key := range slices.Backward(keys) {
+		a.f.Poll.Step()
 		i := int(uint32(key))
 		if i >= len(a.ties) {
 			l := &a.links[i-len(a.ties)]

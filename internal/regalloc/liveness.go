@@ -43,7 +43,7 @@ func (a *Allocator) findSegments() {
 		val.segs.start = int32(len(a.segs))
 		switch {
 		case val.far != 0:
-			if !a.searchBack(v) {
+			if a.f.Poll.Step(); !a.searchBack(v) {
 				a.coverLoops(v)
 			}
 		case val.end > val.def && (val.remat == 0 || val.uses > 0):

@@ -37,7 +37,7 @@ func Read(src []byte) (*irtext.Source, error) {
 			return ARM, nil
 		}
 		return X86, nil
-	})
+	}, nil)
 }
 
 // Load reads and verifies a module, and shows each function to visit.
