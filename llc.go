@@ -174,11 +174,11 @@ func (w *worker) compileBody(parser parser, body, place int) (err error) {
 
 // addRoutines compiles the support routines that the module's functions call.
 func (c *compilation) addRoutines(workers []*worker) error {
-	var routines []build.Division
+	var routines []build.Routine
 	for _, w := range workers {
 		routines = append(routines, w.selector.Builder.Routines...)
 	}
-	slices.SortFunc(routines, func(x, y build.Division) int { return cmp.Compare(x.Name(), y.Name()) })
+	slices.SortFunc(routines, func(x, y build.Routine) int { return cmp.Compare(x.Name(), y.Name()) })
 	for _, r := range slices.Compact(routines) {
 		source, err := irtext.Read([]byte(r.Source()), func(string) (ir.Layout, error) { return c.family.Layout, nil }, nil)
 		if err != nil {

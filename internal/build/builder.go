@@ -98,7 +98,7 @@ type Options struct {
 // Builder builds DAGs. The zero value is ready, and keeps its storage from function to function.
 type Builder struct {
 	// Routines lists the support routines that the functions so far have called, perhaps repeatedly.
-	Routines []Division
+	Routines []Routine
 
 	Asms []AsmCall // of the function
 

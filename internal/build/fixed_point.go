@@ -24,10 +24,10 @@ func (b *Builder) fixedPoint(id ir.Intrinsic, x, y dag.SDValue, scale int64) dag
 		x = g.WithConst(dag.Shl, x, scale)
 		result = b.operation(&ir.Inst{Op: divide, Type: ir.Int(int(wide)), Args: b.f.Insts[g.Src].Args}, wide, [3]dag.SDValue{x, y})
 	} else {
-		result = g.WithConst(shift, g.Binary(dag.Mul, x, y), scale)
+		result = g.WithConst(shift, b.multiply(x, y), scale)
 	}
 	if divides && signed { // the quotient was rounded towards zero
-		negative, inexact := b.compare(g.Binary(dag.Xor, x, y), g.Const(wide, 0), cond.SLT), b.compare(g.Binary(dag.Mul, result, y), x, cond.NE)
+		negative, inexact := b.compare(g.Binary(dag.Xor, x, y), g.Const(wide, 0), cond.SLT), b.compare(b.multiply(result, y), x, cond.NE)
 		result = g.Binary(dag.Sub, result, g.Unary(dag.ZExt, wide, g.Binary(dag.And, negative, inexact)))
 	}
 	switch greatest := g.Unary(dag.ZExt, wide, b.greatest(t, signed)); {

@@ -135,6 +135,10 @@ func (b *Builder) operation(in *ir.Inst, t dag.Type, operands [3]dag.SDValue) da
 		}
 	case ir.Trunc:
 		n.Promises = 0
+	case ir.Mul:
+		if t > maxInlineProduct {
+			return b.multiply(x, y)
+		}
 	case ir.UDiv, ir.SDiv, ir.URem, ir.SRem:
 		if t > 2*b.Word {
 			return b.wideDivision(n.Op, x, y)
