@@ -35,24 +35,32 @@ func read(t testing.TB, path string) []byte {
 	return data
 }
 
-// programs returns the IR of each program. clang makes that of the ones in C, at the mode's level.
-func (tg target) programs(t testing.TB, m mode) (list []program) {
-	level := map[llc.Level]string{llc.O0: "-O0", llc.O2: "-O2"}[m.level]
+// programs returns the IR of each program.
+func (tg target) programs(t testing.TB, m mode, flags ...string) (list []program) {
 	for _, path := range programFiles(t) {
-		if filepath.Ext(path) == ".ll" {
-			list = append(list, program{stem(path), read(t, path)})
-			continue
-		}
-		args := []string{testtool.Need(t, "clang-22", "clang-22"), "--target=" + tg.triple, level, m.pick("-fno-pic", "-fPIC")}
-		if strings.HasPrefix(tg.triple, "thumb") { // without it, clang marks each function as ARM code
-			args = append(args, "-mthumb")
-		}
-		if tg.cpu != "" {
-			args = append(args, "-Xclang", "-target-cpu", "-Xclang", tg.cpu)
-		}
-		list = append(list, program{stem(path), run(t, append(args, "-fno-stack-protector", "-S", "-emit-llvm", "-o", "-", path)...)})
+		list = append(list, program{stem(path), tg.frontEnd(t, path, m, flags...)})
 	}
 	return list
+}
+
+func (tg target) frontEnd(t testing.TB, path string, m mode, flags ...string) []byte {
+	return tg.frontEndOf(t, "clang-22", path, m, flags...)
+}
+
+// frontEndOf returns the IR of a file. A release of clang makes that of one in C, at the mode's level.
+func (tg target) frontEndOf(t testing.TB, clang, path string, m mode, flags ...string) []byte {
+	if filepath.Ext(path) == ".ll" {
+		return read(t, path)
+	}
+	level := map[llc.Level]string{llc.O0: "-O0", llc.O2: "-O2"}[m.level]
+	args := append([]string{testtool.Need(t, clang, clang), "--target=" + tg.triple, level, m.pick("-fno-pic", "-fPIC")}, flags...)
+	if strings.HasPrefix(tg.triple, "thumb") { // without it, clang marks each function as ARM code
+		args = append(args, "-mthumb")
+	}
+	if tg.cpu != "" {
+		args = append(args, "-Xclang", "-target-cpu", "-Xclang", tg.cpu)
+	}
+	return run(t, append(args, "-fno-stack-protector", "-S", "-emit-llvm", "-o", "-", path)...)
 }
 
 // TestPrograms builds all the programs into one executable, in each way that there is, and runs it.

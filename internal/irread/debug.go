@@ -1,15 +1,24 @@
 package irread
 
 import (
+	"slices"
+
 	"github.com/llc-go/llc-go/internal/debuginfo"
 	"github.com/llc-go/llc-go/internal/ir"
 )
 
-// DebugModule returns the debug information of a module whose flags are read, or nil. As
-// in LLVM, it has none unless it lists units and says that its metadata has today's form.
+// DebugModule returns the debug information of a module whose flags are read, or nil. As in LLVM, it has
+// none unless it says that its metadata has today's form, and lists a unit that is for more than the optimiser.
 func DebugModule(m *ir.Module, units []debuginfo.ID, nodes int, attached []debuginfo.Attachment, newReader func() debuginfo.Reader) *debuginfo.Module {
 	const todaysForm = 3
 	if len(units) == 0 || m.DebugInfoVersion != todaysForm {
+		return nil
+	}
+	reader, unit := newReader(), new(debuginfo.Node)
+	if !slices.ContainsFunc(units, func(id debuginfo.ID) bool {
+		reader.Read(id, unit)
+		return unit.Kind != debuginfo.CompileUnit || unit.Number(debuginfo.Emission) != debuginfo.EmitsNothing
+	}) {
 		return nil
 	}
 	d := &debuginfo.Module{Shared: debuginfo.ID(nodes), Units: units, NewReader: newReader}

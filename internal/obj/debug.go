@@ -50,7 +50,7 @@ type DebugField struct {
 }
 
 // Spot is a place in a function: twice an index into Code.Steps. If it is odd, it is one byte
-// further on, which is within the instruction, where only a return address less one leads.
+// further on: the step has begun, and may have overwritten its results.
 type Spot = uint32
 
 // Step is where an instruction starts in Code.Bytes, and in Code.Text.

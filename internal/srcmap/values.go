@@ -216,9 +216,10 @@ func (l *Locator) runBlock(id mir.BlockID) {
 		if lateWrites |= writes; id < l.framed {
 			lateWrites = 0
 		}
+		// A debugger can be within a step: in a call, or between the instructions of one record.
 		l.overwrite(i, in, origin, writes)
-		if in.Is(mir.IsCall) { // a debugger sees a caller as within its call
-			l.publish(spotOf(i) + 1)
+		if l.publish(spotOf(i) + 1); origin.move != mir.OpNone && in.Pred == cond.Always {
+			l.copyValues(in, origin)
 		}
 		if origin.births != 0 {
 			l.define(origin.births, in, isSure)
@@ -226,7 +227,7 @@ func (l *Locator) runBlock(id mir.BlockID) {
 	}
 }
 
-// overwrite follows what a step does to the values that exist already.
+// overwrite ends the holdings that a step may destroy.
 func (l *Locator) overwrite(step int, in *mir.Inst, origin *instState, writes mir.Units) {
 	frame := &l.f.Frame
 	switch {
@@ -234,14 +235,14 @@ func (l *Locator) overwrite(step int, in *mir.Inst, origin *instState, writes mi
 		l.drop(math.MaxUint64, firstSlot, math.MaxInt32, none)
 	case step >= l.prologue && (in.ChangesFrame() || frame.Realign != 0 && writes&l.f.Target.Regs[l.plan.Slots.Base].Units != 0):
 		l.drop(writes|l.savedUnits, firstSlot, math.MaxInt32, none) // a list of registers to restore names no operands
-	case origin.move != mir.OpNone:
-		l.move(in, origin, writes)
+	case origin.move == mir.OpSpill:
+		l.drop(0, firstSlot+holder(origin.slot), firstSlot+holder(origin.slot)+1, none)
 	case writes&l.heldUnits != 0:
 		l.drop(writes, 0, 0, none)
 	}
 }
 
-func (l *Locator) move(in *mir.Inst, origin *instState, writes mir.Units) {
+func (l *Locator) copyValues(in *mir.Inst, origin *instState) {
 	ops, slot := l.f.Ops(in), firstSlot+holder(origin.slot)
 	from, to := holder(ops[1].Reg), holder(ops[0].Reg)
 	switch origin.move {
@@ -250,8 +251,7 @@ func (l *Locator) move(in *mir.Inst, origin *instState, writes mir.Units) {
 	case mir.OpReload:
 		from = slot
 	}
-	l.drop(writes, to, to+1, none)
-	for i := len(l.held) - 1; i >= 0 && in.Pred == cond.Always; i-- {
+	for i := len(l.held) - 1; i >= 0; i-- {
 		if h := l.held[i]; h.holder == from && l.values[h.value].size <= origin.size && len(l.held) < maxHoldings {
 			l.hold(holding{h.value, to})
 		}
