@@ -83,7 +83,7 @@ func (c *command) defineFlags() {
 	f.BoolVar(&o.FunctionSections, "function-sections", false, "give each function its own section")
 	f.BoolVar(&o.DataSections, "data-sections", false, "give each variable its own section")
 	f.BoolVar(&o.StackSizeSection, "stack-size-section", false, "record the size of each frame in .stack_sizes")
-	f.IntVar(&o.DWARFVersion, "dwarf-version", 0, "accept the DWARF version `N`; no debug information is written")
+	f.IntVar(&o.DWARFVersion, "dwarf-version", 0, "write debug information in DWARF version `N`, in place of the module's")
 
 	f.IntVar(&o.Workers, "workers", 0, "compile `N` functions at once (default: one for each processor)")
 	f.BoolVar(&o.Verify, "verify-machineinstrs", false, "check the machine code between passes")

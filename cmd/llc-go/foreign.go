@@ -34,7 +34,7 @@ var foreignFlags = []foreignFlag{
 	{"fp-contract", ignoredValue, "on fast", "Only the IR decides what may be fused."},
 	{"fast-isel global-isel enable-misched disable-lsr disable-machine-cse disable-machine-licm", ignoredSwitch, "", "The level alone chooses the passes."},
 	{"regalloc", ignoredValue, "default basic fast greedy pbqp", "There is one allocator."},
-	{"debugger-tune", ignoredValue, "gdb lldb dbx sce", "No debug information is written."},
+	{"debugger-tune", ignoredValue, "gdb lldb dbx sce", "The DWARF is the same for every debugger."},
 	{"thread-model", ignoredValue, "posix", "Atomic operations are always atomic."},
 	{"x86-asm-syntax", ignoredValue, "att", "Only AT&T syntax is printed."},
 	{"x", ignoredValue, "ir", "Only IR is read."},
@@ -43,7 +43,7 @@ var foreignFlags = []foreignFlag{
 	{"disable-tail-calls", refused, "", "Use -O0, or notail in the IR."},
 	{"disable-fp-elim", refused, "", "Use -frame-pointer=all."},
 	{"emulated-tls enable-tlsdesc stackrealign stack-alignment use-ctors nozero-initialized-in-bss", refused, "", "The ABI and the sections are the target's usual ones."},
-	{"split-dwarf-file split-dwarf-output dwarf64", refused, "", "No debug information is written."},
+	{"split-dwarf-file split-dwarf-output dwarf64", refused, "", "DWARF stays in the object, with offsets of 32 bits."},
 	{"load passes run-pass start-after stop-after stop-before", refused, "", "There are no LLVM passes to load or run."},
 }
 
