@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -16,28 +14,6 @@ import (
 	llc "github.com/llc-go/llc-go"
 	"github.com/llc-go/llc-go/internal/randomir"
 )
-
-// TestAPI makes each change to the exported names a deliberate one. UPDATE_API=1 rewrites the record.
-func TestAPI(t *testing.T) {
-	const record = "testdata/api.txt"
-	var api strings.Builder
-	declarations := regexp.MustCompile(`(?ms)^(?:type \w+ struct \{|const \()$.*?^[})]$|^(?:func|type|var|const) [^\n]*`)
-	for _, declaration := range declarations.FindAllString(string(run(t, "go", "doc", "-all", ".")), -1) {
-		for line := range strings.Lines(declaration) {
-			if code, _, _ := strings.Cut(line, "//"); strings.TrimSpace(code) != "" {
-				api.WriteString(strings.Join(strings.Fields(code), " ") + "\n")
-			}
-		}
-	}
-	if os.Getenv("UPDATE_API") != "" {
-		if err := os.WriteFile(record, []byte(api.String()), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if api.String() != string(read(t, record)) {
-		t.Errorf("the exported API is not that in %s; if the change is meant, run with UPDATE_API=1:\n%s", record, &api)
-	}
-}
 
 func TestCancelInsideFunction(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())

@@ -6,7 +6,7 @@ func (r Reach) PartNearest(offset int64) (name string, part Reach, ok bool) {
 	case r != ReachThumb2:
 		return "", r, false
 	case offset < 0:
-		return "imm8", ReachImm8, true
+		return "imm8", reachImm8, true
 	}
-	return "imm12", ReachImm12, true
+	return "imm12", reachImm12, true
 }

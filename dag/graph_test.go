@@ -16,10 +16,10 @@ func TestEveryOperationIsDescribed(t *testing.T) {
 	seen := map[string]bool{}
 	for op := range NumOps {
 		info := op.Info()
-		if info.Name == "" || seen[info.Name] || len(info.Signature) > 4 || info.Commutes && info.Signature[1] != info.Signature[2] {
+		if info.name == "" || seen[info.name] || len(info.Signature) > 4 || info.Commutes && info.Signature[1] != info.Signature[2] {
 			t.Errorf("operation %d: %+v", op, *info)
 		}
-		seen[info.Name] = true
+		seen[info.name] = true
 	}
 }
 

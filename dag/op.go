@@ -155,7 +155,7 @@ const (
 
 // OpInfo describes an operation to the rule language.
 type OpInfo struct {
-	Name string
+	name string
 
 	// Signature has a letter for the result and one for each operand; equal letters
 	// are equal types. i and j are integers, f and g floats, t and u either, b is Bool,
@@ -225,7 +225,7 @@ var ops = [NumOps]OpInfo{
 // Info describes op.
 func (op Op) Info() *OpInfo { return &ops[op] }
 
-func (op Op) String() string { return ops[op].Name }
+func (op Op) String() string { return ops[op].name }
 
 // HasChain reports whether op reads or changes the state of memory.
 func (op Op) HasChain() bool { return op >= Load && op <= Asm }

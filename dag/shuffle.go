@@ -51,8 +51,8 @@ func (m *Mask) MovesLanes(size int) bool {
 	return true
 }
 
-// Swapped returns the mask for the operands in the other order.
-func (m Mask) Swapped() Mask {
+// swapped returns the mask for the operands in the other order.
+func (m Mask) swapped() Mask {
 	for i, from := range m.From[:m.Size] {
 		if from != AnyByte {
 			m.From[i] = from ^ int8(m.Size)
@@ -111,7 +111,7 @@ func (g *Graph) foldShuffle(n *SDNode) SDValue {
 		return g.Undef(n.Type)
 	}
 	if !used[0] || used[1] && g.isConstant(sources[0]) {
-		m, sources, used = m.Swapped(), [2]SDValue{sources[1], sources[0]}, [2]bool{used[1], used[0]}
+		m, sources, used = m.swapped(), [2]SDValue{sources[1], sources[0]}, [2]bool{used[1], used[0]}
 	}
 	if !used[1] {
 		sources[1] = g.Undef(n.Type)

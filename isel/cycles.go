@@ -20,13 +20,13 @@ func (s *Selector) isUsers(t *table.Table, rule int32) bool {
 // Endless is the panic by which a Selector gives up on rules that never settle.
 type Endless struct {
 	Src   int32 // the IR instruction
-	Rules []table.NamedRule
+	rules []table.NamedRule
 }
 
 func (e Endless) Error() string {
 	var text strings.Builder
 	text.WriteString("these rules never settle, as each applies to what the one before made:")
-	for _, r := range e.Rules {
+	for _, r := range e.rules {
 		fmt.Fprintf(&text, "\n%s (%s)", r.Name, r.Position)
 	}
 	return text.String()
@@ -45,8 +45,8 @@ func (stack *ruleStack) push(a *patterns.Applier, rule table.NamedRule, isUsers 
 	}
 	cycle, blameUser := Endless{Src: a.Graph.Src}, false
 	for i, r := range stack.rules {
-		if slices.Contains(stack.rules[i+1:], r) && !slices.Contains(cycle.Rules, r) {
-			cycle.Rules, blameUser = append(cycle.Rules, r), blameUser || stack.isUsers[i]
+		if slices.Contains(stack.rules[i+1:], r) && !slices.Contains(cycle.rules, r) {
+			cycle.rules, blameUser = append(cycle.rules, r), blameUser || stack.isUsers[i]
 		}
 	}
 	if blameUser {
@@ -126,8 +126,8 @@ func (s *Selector) refuseCircularUnits() {
 func (s *Selector) giveUp(units []sched.Unit) {
 	cycle := Endless{Src: units[0].Src}
 	for _, u := range units {
-		if rule := s.f.Insts[u.End-1].Rule; rule != 0 && !slices.Contains(cycle.Rules, *s.target.Table.Named(int32(rule - 1))) {
-			cycle.Rules = append(cycle.Rules, *s.target.Table.Named(int32(rule - 1)))
+		if rule := s.f.Insts[u.End-1].Rule; rule != 0 && !slices.Contains(cycle.rules, *s.target.Table.Named(int32(rule - 1))) {
+			cycle.rules = append(cycle.rules, *s.target.Table.Named(int32(rule - 1)))
 		}
 	}
 	panic(cycle)

@@ -172,7 +172,7 @@ func TestMutants(t *testing.T) {
 		if tried++; err != nil {
 			t.Errorf("with %s: %v", mistake, err)
 		} else if counts[part][v.Outcome]++; v.Outcome == Proved {
-			t.Logf("%s: %s survives %s in its %s", v.Position, v.Rule, mistake, part)
+			t.Logf("%s: %s survives %s in its %s", v.position, v.rule, mistake, part)
 		}
 	}
 	t.Log(counts)

@@ -28,14 +28,14 @@ func (o Outcome) String() string { return [...]string{"unproved", "proved", "fai
 
 // Verdict is the outcome for one rule.
 type Verdict struct {
-	Rule     string
-	Position string // file:line
+	rule     string
+	position string // file:line
 	Outcome  Outcome
-	Reason   string // why it is unproved, or how it fails
+	reason   string // why it is unproved, or how it fails
 }
 
 func (v Verdict) String() string {
-	return strings.TrimSuffix(fmt.Sprintf("%s: %s %s: %s", v.Position, v.Rule, v.Outcome, v.Reason), ": ")
+	return strings.TrimSuffix(fmt.Sprintf("%s: %s %s: %s", v.position, v.rule, v.Outcome, v.reason), ": ")
 }
 
 // DefaultSteps is how much work Z3 may do on one query, by its own count, unless Options say otherwise.
@@ -81,14 +81,14 @@ func (p *Prover) Close() error {
 // Rule tries to prove t.Rules[index]. An error is a fault of the solver or of the prover, not of the rule.
 func (p *Prover) Rule(t *table.Table, index int) (Verdict, error) {
 	rule := t.Named(int32(index))
-	v := Verdict{Rule: rule.Name, Position: rule.Position, Reason: "there is nothing to prove"}
+	v := Verdict{rule: rule.Name, position: rule.Position, reason: "there is nothing to prove"}
 	if !HasClaim(rule) {
 		return v, nil
 	}
 	a := attempt{Prover: p, z3: <-p.solvers, queries: maxQueries}
 	defer func() { p.solvers <- a.z3 }()
 	// The other variants differ only in the order of operands that commute.
-	if v.Outcome, v.Reason = a.variant(t, &t.Variants[rule.Variants.Start]); a.err != nil {
+	if v.Outcome, v.reason = a.variant(t, &t.Variants[rule.Variants.Start]); a.err != nil {
 		return v, fmt.Errorf("%s: %s: %w", rule.Position, rule.Name, a.err)
 	}
 	return v, nil

@@ -130,7 +130,7 @@ func TestWrongRulesFail(t *testing.T) {
 				t.Errorf("the right rule: %v", v)
 			}
 			v := proveText(t, p, strings.Replace(test.rule, test.right, test.wrong, 1))
-			if v.Outcome != Failed || !strings.Contains(v.Reason, test.fault) {
+			if v.Outcome != Failed || !strings.Contains(v.reason, test.fault) {
 				t.Errorf("the wrong rule should fail with %q: %v", test.fault, v)
 			}
 		})
@@ -157,7 +157,7 @@ func TestWhatIsNotProvedSaysWhy(t *testing.T) {
 		"select r (abs x) => (LONG x)":                             "LONG takes more than",
 		"combine r (urem (urem x.i64 y) z) => (urem (urem x z) y)": "the solver gave up at i64, after 0 of 1 typings",
 	} {
-		if v := proveText(t, p, rule); v.Outcome != Unproved || !strings.Contains(v.Reason, reason) {
+		if v := proveText(t, p, rule); v.Outcome != Unproved || !strings.Contains(v.reason, reason) {
 			t.Errorf("%s should be unproved with %q: %v", rule, reason, v)
 		}
 	}
@@ -172,7 +172,7 @@ func TestCache(t *testing.T) {
 	// That the solver gave up does not bind a run with more steps, and a counterexample is found again.
 	for range 2 {
 		p := open(t, Options{Cache: folder})
-		if v, other := proveText(t, p, right), proveText(t, p, wrong); v.Outcome != Proved || !strings.Contains(other.Reason, "gives 0x") {
+		if v, other := proveText(t, p, right), proveText(t, p, wrong); v.Outcome != Proved || !strings.Contains(other.reason, "gives 0x") {
 			t.Errorf("%v\n%v", v, other)
 		}
 	}
