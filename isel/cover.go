@@ -53,7 +53,7 @@ func (s *Selector) coverBlock(isEntry bool) {
 	if isEntry {
 		n = max(n, 2*len(s.source.Insts)) // with room for the moves and the frame
 	}
-	s.f.Insts, s.f.Operands = flat.Reserve(s.f.Insts, n), flat.Reserve(s.f.Operands, 3*n)
+	s.reserve(n)
 	if isEntry || s.nodes[dag.EntryState].first != 0 {
 		s.block.First = 0
 		s.selectNode(dag.EntryState)
@@ -88,6 +88,11 @@ func (s *Selector) coverBlock(isEntry bool) {
 	if s.target.userRules > 0 {
 		s.refuseCircularUnits()
 	}
+}
+
+// reserve makes room for about so many more instructions.
+func (s *Selector) reserve(n int) {
+	s.f.Insts, s.f.Operands = flat.Reserve(s.f.Insts, n), flat.Reserve(s.f.Operands, 3*n)
 }
 
 func isTerminator(op dag.Op) bool {

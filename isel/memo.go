@@ -9,70 +9,69 @@ import (
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
-// memo has the instructions of small blocks that have come twice, since inlining and macros make many
-// that differ only in their registers and symbols. Recalling a block gives just what selecting it would,
-// so the output does not depend on what a worker has seen before.
+// memo has the instructions of small blocks, since inlining and macros make many that differ only in
+// their registers and symbols. Recalling a block gives just what selecting it would, so the output does
+// not depend on what a worker has seen before.
 //
 // That holds because selection reads nothing but the graph, the target and the function's settings. A
-// block whose code needs more than new registers, such as a literal or a library's routine, is not kept.
+// block whose code needs more than new registers, such as a literal or a library's routine, is not recalled.
 type memo struct {
-	target *Target
-	blocks int // since the target was set
-	slots  []memoSlot
+	target  *Target
+	blocks  int // since the target was set
+	buckets *[1 << memoBits]struct{ lasting, recent memoSlot }
 
-	entries  []memoEntry // entries[0] is unused
-	keys     []uint64
-	insts    []mir.Inst    // their links count from 1, their First from 0, and their Src from the terminator's
-	operands []mir.Operand // see abstract
-	classes  []mir.ClassID
-	results  []memoResult
+	// Each block is kept among the recent for a short while, and among the lasting if it comes again.
+	recent, lasting memoStore
+	firstRecent     int32 // the number of the first of those
 
 	// Of the block at hand.
-	key    []uint64
-	regs   []mir.Reg // that it reads, in the order of their nodes
-	refs   []mir.Ref // likewise
-	slot   *memoSlot // where to keep it, or nil
-	src    int32
-	before struct{ insts, operands, classes, extended int }
+	key          [1 + 5*maxMemoNodes + maxMemoRoots]uint64
+	keyLength    int
+	hash         uint64
+	regs         []mir.Reg
+	refs         []mir.Ref
+	roots        []export
+	origin       memoOrigin
+	firstWidened int
+	comings      int // 1 or 2 if it is to be kept
 }
 
 type memoSlot struct {
 	hash  uint32
-	entry int32 // 0 if the block has come once, and -1 if it cannot be kept
-}
-
-type memoEntry struct {
-	key, insts, operands, classes mir.Span
-	roots, extended               mir.Span // in results
-	first, last                   mir.InstID
-	calls                         bool
-}
-
-type memoResult struct {
-	reg   mir.Reg
-	known dag.Known
+	entry int32 // its number, from 1; or 0 if it cannot be recalled
 }
 
 const (
 	maxMemoNodes = 64 // so that the number of a node has six bits
+	maxMemoRoots = 32
 	memoBits     = 13
-	memoWarmUp   = 32      // blocks, so that a small module does not pay for the slots
-	maxMemoWords = 1 << 17 // in keys; the memo starts afresh past this
+	memoWarmUp   = 32 // blocks, so that a small module does not pay for the buckets
 
-	// In an entry, registers count from here if the block reads them, and from firstNew if it makes them.
-	firstRead = mir.FirstVirtual
-	firstNew  = firstRead + maxMemoNodes
+	// A store starts afresh when its keys have so many words.
+	maxRecentWords  = 1 << 14
+	maxLastingWords = 1 << 17
 )
 
-// memorable has the operations whose nodes hold all that there is to know about them.
-var memorable = func() (ops [dag.NumOps]bool) {
+// nodeKind tells how much of a node goes into a key.
+type nodeKind uint8
+
+const (
+	unmemorable nodeKind = iota // it does not hold all that there is to know about it
+	plainNode                   // what is known of it follows from its operands
+	knowingNode                 // the builder may have said more
+)
+
+var nodeKinds = func() (kinds [1 << 8]nodeKind) {
 	for op := range dag.NumOps {
-		ops[op] = op >= dag.Undef && op <= dag.Holds || op.IsLoad() || op.IsStore()
+		if op >= dag.Undef && op <= dag.Holds || op.IsLoad() || op.IsStore() {
+			kinds[op] = plainNode
+		}
 	}
-	for _, op := range []dag.Op{dag.Const, dag.Arg, dag.Result, dag.Call, dag.TailCall, dag.Return, dag.BrCond} {
-		ops[op] = true
+	for _, op := range []dag.Op{dag.Const, dag.Arg, dag.Call, dag.TailCall, dag.Return, dag.BrCond} {
+		kinds[op] = plainNode
 	}
-	return ops
+	kinds[dag.Reg], kinds[dag.Result], kinds[dag.Freeze] = knowingNode, knowingNode, knowingNode
+	return kinds
 }()
 
 // ordinal returns the place of x in a short list, to which it adds x if need be.
@@ -84,175 +83,184 @@ func ordinal[T comparable](list *[]T, x T) uint64 {
 	return uint64(i)
 }
 
-// describe fills in m.key, and reports whether the graph has one.
+// describe fills in the key and its hash, and reports whether the graph has one.
 func (m *memo) describe(g *dag.Graph, settings uint64) bool {
-	m.regs, m.refs, m.src = m.regs[:0], m.refs[:0], g.Src
-	key := append(m.key[:0], settings<<32|uint64(len(g.Nodes))<<8|uint64(g.State))
-	nodes := g.Nodes[dag.EntryState+1:]
+	const hasRef = 1 << 63
+	m.regs, m.refs = m.regs[:0], m.refs[:0]
+	m.key[0] = settings<<32 | uint64(len(g.Nodes))<<8 | uint64(g.State)
+	nodes, length, src := g.Nodes[dag.EntryState+1:], 1, g.Src
 	for i := range nodes {
-		n := &nodes[i]
-		age, imm, ref := uint64(m.src-n.Src), uint64(n.Imm), uint64(0)
-		if !memorable[n.Op] || n.Type.IsVector() || age >= 1<<16 || n.Ref.Kind() > mir.RefGlobal {
+		n, words := &nodes[i], (*[5]uint64)(m.key[length:])
+		age, kind := uint32(src-n.Src), nodeKinds[n.Op]
+		if kind == unmemorable || n.Type.IsVector() || age >= 1<<7 {
 			return false
 		}
+		edges := uint32(n.Args[0] | n.Args[1]<<6 | n.Args[2]<<12 | n.Chain<<18)
+		words[0] = uint64(uint32(n.Op)|edges<<8) | uint64(uint32(n.Type)|uint32(n.Promises)<<16|age<<24)<<32
+		words[1], length = uint64(n.Imm), length+2
 		if n.Ref != 0 {
-			ref = ordinal(&m.refs, n.Ref)<<3 | uint64(n.Ref.Kind())
-		} else if n.Op == dag.Reg && mir.Reg(imm).IsVirtual() {
-			imm = uint64(firstRead) + ordinal(&m.regs, mir.Reg(imm))
-		}
-		edges := uint64(n.Args[0]) | uint64(n.Args[1])<<6 | uint64(n.Args[2])<<12 | uint64(n.Chain)<<18
-		key = append(key, uint64(n.Op)|uint64(n.Promises)<<8|uint64(n.Type)<<24|edges<<40, imm, age|ref<<16|uint64(n.Signs)<<32)
-		if n.Op != dag.Const && n.Zeros|n.Ones != 0 {
-			key[len(key)-1] |= 1 << 63
-			key = append(key, n.Zeros, n.Ones)
+			if n.Ref.Kind() > mir.RefGlobal {
+				return false
+			}
+			words[0], words[2], length = words[0]|hasRef, ordinal(&m.refs, n.Ref)<<3|uint64(n.Ref.Kind()), length+1
+		} else if kind == knowingNode {
+			if r := mir.Reg(n.Imm); n.Op == dag.Reg && r.IsVirtual() {
+				words[1] = uint64(mir.FirstVirtual) + ordinal(&m.regs, r)
+			}
+			if words[1] |= uint64(n.Signs) << 32; n.Zeros|n.Ones != 0 {
+				words[1], words[2], words[3], length = words[1]|1<<40, n.Zeros, n.Ones, length+2
+			}
 		}
 	}
 	for _, root := range g.Roots {
-		key = append(key, uint64(root))
+		m.key[length], length = uint64(root), length+1
 	}
-	m.key = key
+	var hash uint64
+	for _, word := range m.key[:length] {
+		hash = (bits.RotateLeft64(hash, 23) ^ word) * 0x9e3779b97f4a7c15
+	}
+	m.keyLength, m.hash = length, hash
 	return true
 }
 
 // recall fills a block from the memo if it can. If not, keep must follow its selection.
 func (s *Selector) recall(block mir.BlockID) bool {
-	m, g := &s.memo, &s.g
-	if m.slot = nil; m.target != s.target || len(m.keys) > maxMemoWords {
-		m.forget(s.target)
+	m, g, f := &s.memo, &s.g, s.f
+	if m.comings = 0; m.target != s.target {
+		m.target, m.blocks = s.target, 0
 	}
-	var settings uint64
-	for _, on := range [...]bool{s.optimize, s.f.OptSize, g.InLoop} {
-		if settings <<= 1; on {
-			settings++
-		}
+	settings := flag(s.optimize) | flag(f.OptSize)<<1 | flag(g.InLoop)<<2 | flag(block == 0)<<3
+	if m.blocks++; m.blocks <= memoWarmUp {
+		return false
+	} else if m.blocks == memoWarmUp+1 || len(m.lasting.keys) > maxLastingWords {
+		m.forget()
 	}
-	if m.blocks++; m.blocks <= memoWarmUp || block == 0 || len(g.Nodes) > maxMemoNodes || len(g.Watches) > 0 || !m.describe(g, settings) {
+	if len(g.Nodes) > maxMemoNodes || len(g.Roots) > maxMemoRoots || len(g.Watches) > 0 || !m.describe(g, settings) {
 		return false
 	}
-	var hash uint64
-	for _, word := range m.key {
-		hash = (bits.RotateLeft64(hash, 23) ^ word) * 0x9e3779b97f4a7c15
+	var b memoBlock
+	bucket, hash, key := &m.buckets[m.hash>>(64-memoBits)], uint32(m.hash>>19), m.key[:m.keyLength]
+	switch {
+	case bucket.lasting.hash == hash && bucket.lasting.entry == 0:
+		return false
+	case bucket.lasting.hash == hash:
+		m.lasting.at(bucket.lasting.entry-1, &b)
+	case bucket.recent.hash == hash && bucket.recent.entry >= m.firstRecent:
+		if m.recent.at(bucket.recent.entry-m.firstRecent, &b); !m.makeLasting(&b) {
+			return false
+		}
+	default:
+		m.comings, m.firstWidened = 1+int(flag(bucket.recent.hash == hash)), len(s.widenings.extended)
+		o := &m.origin
+		o.src, o.firstInst, o.firstOperand, o.firstReg = g.Src, mir.InstID(len(f.Insts)), int32(len(f.Operands)), mir.FirstVirtual+mir.Reg(len(f.Classes))
+		return false
 	}
-	if m.slots == nil {
-		// Room that is never used costs nothing, whereas growing would touch each page twice.
-		m.slots, m.keys = make([]memoSlot, 1<<memoBits), make([]uint64, 0, maxMemoWords+maxMemoWords/8)
-		m.insts, m.operands = make([]mir.Inst, 0, maxMemoWords/8), make([]mir.Operand, 0, maxMemoWords/3)
+	if !slices.Equal(key, b.key) {
+		return false
 	}
-	switch slot := &m.slots[hash>>(64-memoBits)]; {
-	case slot.hash != uint32(hash>>19):
-		*slot = memoSlot{hash: uint32(hash >> 19)}
-	case slot.entry == 0:
-		m.slot = slot
-		m.before.insts, m.before.operands, m.before.classes = len(s.f.Insts), len(s.f.Operands), len(s.f.Classes)
-		m.before.extended = len(s.widenings.extended)
-	case slot.entry > 0 && slices.Equal(m.key, in(m.keys, m.entries[slot.entry].key)):
-		s.replay(block, &m.entries[slot.entry])
-		return true
-	}
-	return false
+	s.replay(block, &b)
+	return true
 }
 
-func (m *memo) forget(t *Target) {
-	clear(m.slots)
-	m.target, m.blocks, m.entries = t, 0, append(m.entries[:0], memoEntry{})
-	m.keys, m.insts, m.operands, m.classes, m.results = m.keys[:0], m.insts[:0], m.operands[:0], m.classes[:0], m.results[:0]
+func flag(on bool) uint64 {
+	if on {
+		return 1
+	}
+	return 0
 }
 
-func in[T any](all []T, s mir.Span) []T { return all[s.Start : s.Start+s.Len] }
-
-// extend appends to all, and returns where.
-func extend[T any](all *[]T, more ...T) mir.Span {
-	*all = append(flat.Reserve(*all, len(more)), more...)
-	return mir.Span{Start: int32(len(*all) - len(more)), Len: int32(len(more))}
+func (m *memo) forget() {
+	m.buckets, m.firstRecent = new([1 << memoBits]struct{ lasting, recent memoSlot }), 1
+	m.recent.empty(maxRecentWords)
+	m.lasting.empty(maxLastingWords)
 }
 
-// moveLinks adds to the links that are not 0.
-func moveLinks(by int, links ...*mir.InstID) {
-	for _, link := range links {
-		if *link != 0 {
-			*link += mir.InstID(by)
+// makeLasting enters a block under the hash at hand, and reports whether it can be recalled.
+func (m *memo) makeLasting(b *memoBlock) bool {
+	slot := &m.buckets[m.hash>>(64-memoBits)].lasting
+	*slot = memoSlot{hash: uint32(m.hash >> 19)}
+	for i := range b.operands {
+		if ref := b.operands[i].Ref; ref != 0 && !slices.Contains(b.refs, ref) {
+			return false
 		}
 	}
+	m.lasting.add(b)
+	slot.entry = int32(len(m.lasting.entries))
+	return true
 }
 
-// keep enters the block that has just been selected, if it has come for the second time.
+// keep enters the block that has just been selected.
 func (s *Selector) keep(block mir.BlockID) {
 	m, f := &s.memo, s.f
-	if m.slot == nil {
+	if m.comings == 0 || s.inUse[dag.PureCall] || s.inUse[dag.Writes] {
 		return
 	}
-	e := memoEntry{
-		key: extend(&m.keys, m.key...), insts: extend(&m.insts, f.Insts[m.before.insts:]...),
-		operands: extend(&m.operands, f.Operands[m.before.operands:]...), classes: extend(&m.classes, f.Classes[m.before.classes:]...),
-		first: f.Blocks[block].First, last: f.Blocks[block].Last, calls: s.inUse[dag.Call],
-	}
-	moveLinks(1-m.before.insts, &e.first, &e.last)
-	whole := !s.inUse[dag.PureCall] && !s.inUse[dag.Writes] && s.nodes[dag.EntryState].first == 0
-	abstract := func(r mir.Reg) mir.Reg {
-		if first := mir.FirstVirtual + mir.Reg(m.before.classes); r >= first {
-			return firstNew + r - first
-		} else if r.IsVirtual() {
-			return firstRead + mir.Reg(slices.Index(m.regs, r))
-		}
-		return r
-	}
-	for i := range e.insts.Len {
-		in := &m.insts[e.insts.Start+i]
-		in.First, in.Src = in.First-int32(m.before.operands), in.Src-m.src
-		moveLinks(1-m.before.insts, &in.Prev, &in.Next)
-	}
-	for i := range e.operands.Len {
-		op := &m.operands[e.operands.Start+i]
-		if op.Reg, op.Index = abstract(op.Reg), abstract(op.Index); op.Ref != 0 {
-			op.Ref = mir.Ref(1 + slices.Index(m.refs, op.Ref))
-			whole = whole && op.Ref != 0
-		}
-	}
-	e.roots = mir.Span{Start: int32(len(m.results)), Len: int32(len(s.g.Roots))}
+	m.roots = m.roots[:0]
 	for _, root := range s.g.Roots {
-		m.results = append(m.results, memoResult{abstract(s.nodes[s.nodes[root].holder].reg), s.g.At(root).Known})
+		m.roots = append(m.roots, export{s.nodes[s.nodes[root].holder].reg, s.g.At(root).Known})
 	}
-	e.extended = mir.Span{Start: int32(len(m.results)), Len: int32(len(s.widenings.extended) - m.before.extended)}
-	for _, r := range s.widenings.extended[m.before.extended:] {
-		m.results = append(m.results, memoResult{reg: abstract(r)})
+	o := &m.origin
+	o.first, o.last, o.calls = f.Blocks[block].First, f.Blocks[block].Last, s.inUse[dag.Call]
+	b := memoBlock{
+		memoOrigin: *o, key: m.key[:m.keyLength], regs: m.regs, refs: m.refs, roots: m.roots, extended: s.widenings.extended[m.firstWidened:],
+		insts: f.Insts[o.firstInst:], operands: f.Operands[o.firstOperand:], classes: f.Classes[o.firstReg-mir.FirstVirtual:],
 	}
-	if m.slot.entry = -1; whole {
-		m.slot.entry, m.entries = int32(len(m.entries)), append(m.entries, e)
+	if m.comings > 1 {
+		m.makeLasting(&b)
+		return
 	}
+	if len(m.recent.keys) > maxRecentWords {
+		m.firstRecent += int32(len(m.recent.entries))
+		m.recent.empty(maxRecentWords)
+	}
+	m.buckets[m.hash>>(64-memoBits)].recent = memoSlot{uint32(m.hash >> 19), m.firstRecent + int32(len(m.recent.entries))}
+	m.recent.add(&b)
 }
 
-func (s *Selector) replay(block mir.BlockID, e *memoEntry) {
+// replay fills a block with the instructions of one that has the same key.
+func (s *Selector) replay(block mir.BlockID, b *memoBlock) {
 	m, f, g := &s.memo, s.f, &s.g
+	if block == 0 {
+		s.reserve(2 * len(s.source.Insts))
+	}
 	made := mir.FirstVirtual + mir.Reg(len(f.Classes))
-	concrete := func(r mir.Reg) mir.Reg {
-		if r >= firstNew {
-			return made + r - firstNew
-		} else if r >= firstRead {
-			return m.regs[r-firstRead]
+	rename := func(r mir.Reg) mir.Reg {
+		if r >= b.firstReg {
+			return r - b.firstReg + made
+		} else if r.IsVirtual() {
+			return m.regs[slices.Index(b.regs, r)]
 		}
 		return r
 	}
-	extend(&f.Classes, in(m.classes, e.classes)...)
-	insts, operands := extend(&f.Insts, in(m.insts, e.insts)...), extend(&f.Operands, in(m.operands, e.operands)...)
-	for i, all := 0, in(f.Insts, insts); i < len(all); i++ {
-		in := &all[i]
-		in.First, in.Src, in.Block = in.First+operands.Start, in.Src+m.src, block
-		moveLinks(int(insts.Start-1), &in.Prev, &in.Next)
+	instsMove, operandsMove, srcMove := mir.InstID(len(f.Insts))-b.firstInst, int32(len(f.Operands))-b.firstOperand, g.Src-b.src
+	move := func(link mir.InstID) mir.InstID {
+		if link != 0 {
+			link += instsMove
+		}
+		return link
 	}
-	for i, all := 0, in(f.Operands, operands); i < len(all); i++ {
-		op := &all[i]
-		if op.Reg, op.Index = concrete(op.Reg), concrete(op.Index); op.Ref != 0 {
-			op.Ref = m.refs[op.Ref-1]
+	f.Classes = append(f.Classes, b.classes...)
+	f.Insts, f.Operands = append(flat.Reserve(f.Insts, len(b.insts)), b.insts...), append(flat.Reserve(f.Operands, len(b.operands)), b.operands...)
+	for i, all := 0, f.Insts[len(f.Insts)-len(b.insts):]; i < len(all); i++ {
+		in := &all[i]
+		if in.First, in.Block, in.Prev, in.Next = in.First+operandsMove, block, move(in.Prev), move(in.Next); in.Op != mir.OpEntry {
+			in.Src += srcMove
 		}
 	}
-	b := &f.Blocks[block]
-	b.First, b.Last, f.Frame.HasCalls = e.first, e.last, f.Frame.HasCalls || e.calls
-	moveLinks(int(insts.Start-1), &b.First, &b.Last)
-	for _, r := range in(m.results, e.extended) {
-		s.widenings.extended = append(s.widenings.extended, concrete(r.reg))
+	for i, all := 0, f.Operands[len(f.Operands)-len(b.operands):]; i < len(all); i++ {
+		op := &all[i]
+		if op.Reg, op.Index = rename(op.Reg), rename(op.Index); op.Ref != 0 {
+			op.Ref = m.refs[slices.Index(b.refs, op.Ref)]
+		}
+	}
+	f.Blocks[block].First, f.Blocks[block].Last, f.Frame.HasCalls = move(b.first), move(b.last), f.Frame.HasCalls || b.calls
+	for _, r := range b.extended {
+		s.widenings.extended = append(s.widenings.extended, rename(r))
 	}
 	// The builder asks only for the register of each root, and for what is known of it.
-	for i, r := range in(m.results, e.roots) {
-		g.Roots[i], g.Nodes = dag.SDValue(len(g.Nodes)), append(g.Nodes, dag.SDNode{Op: dag.Reg, Imm: int64(concrete(r.reg)), Known: r.known})
+	for i := range b.roots {
+		g.Roots[i], g.Nodes = dag.SDValue(len(g.Nodes)), append(g.Nodes, dag.SDNode{})
+		n := g.At(g.Roots[i])
+		n.Op, n.Imm, n.Known = dag.Reg, int64(rename(b.roots[i].reg)), b.roots[i].known
 	}
 }

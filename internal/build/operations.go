@@ -156,7 +156,9 @@ func (b *Builder) operation(in *ir.Inst, t dag.Type, operands [3]dag.SDValue) da
 func (b *Builder) selectBool(c, x, y dag.SDValue) dag.SDValue {
 	g := b.g
 	frozen := func(v dag.SDValue) dag.SDValue {
-		if v = g.Unary(dag.Freeze, dag.Bool, v); g.At(v).Op == dag.Freeze && b.isTest(g.At(v).Args[0]) {
+		// Its Imm keeps it apart from a freeze that already has users, which would know less than later ones.
+		v = g.Make(&dag.SDNode{Op: dag.Freeze, Type: dag.Bool, Args: [3]dag.SDValue{v}, Imm: 1})
+		if g.At(v).Op == dag.Freeze && g.At(v).Imm == 1 && b.isTest(g.At(v).Args[0]) {
 			g.At(v).Known = g.At(g.At(v).Args[0]).Known
 		}
 		return g.WithConst(dag.And, v, 1)
