@@ -103,6 +103,7 @@ type Emitter struct {
 	}
 	current *item // in the last pass
 	memo    *memo
+	missed  missed
 	unwinder
 	stepper
 	kept struct {

@@ -26,6 +26,7 @@ type item struct {
 	align        uint8
 	form         uint8 // of a branch; it only advances
 	tried        bool  // that form has been found to reach the distance
+	settled      bool  // it has no further form
 	distance     int64
 	pos, textPos int32
 	relocs       int32 // how many of the first pass's come before it
@@ -84,18 +85,27 @@ func (e *Emitter) sizeOf(form *table.Form) int32 {
 func (e *Emitter) addBranch(id mir.InstID, to int32) {
 	forms := e.formsOf(e.Func.Insts[id].Op)
 	e.step(id)
-	e.addItem(item{kind: branch, inst: id, label: to, size: e.sizeOf(&forms[0])}, e.sizeOf(&forms[len(forms)-1]))
+	size := e.sizeOf(&forms[0])
+	if len(forms) == 1 {
+		e.addItem(item{kind: branch, inst: id, label: to, size: size, settled: true}, size)
+	} else {
+		e.addItem(item{kind: branch, inst: id, label: to, size: size}, e.sizeOf(&forms[len(forms)-1]))
+	}
 }
 
 // loadBranch is load for a branch, whose label is the distance from its start.
 func (e *Emitter) loadBranch(it *item, stretch int64) []table.Form {
+	e.aim(it, stretch)
+	return e.load(it.inst)
+}
+
+func (e *Emitter) aim(it *item, stretch int64) {
 	ops := e.Func.Ops(&e.Func.Insts[it.inst])
 	for i := range ops {
 		if ops[i].Kind == mir.KindSucc {
 			ops[i].Imm = (e.addressOf(it.label) - it.address()) * stretch
 		}
 	}
-	return e.load(it.inst)
 }
 
 // exactRounds is how many rounds of relaxation take distances as they are. Later ones double
@@ -120,6 +130,7 @@ func (e *Emitter) relax() {
 		}
 		for i := range e.items {
 			switch it := &e.items[i]; {
+			case it.settled:
 			case it.kind == branch, it.kind == relay && it.size != 0:
 				changed = e.grow(it, 1) || stretch > 1 && e.grow(it, stretch) || changed
 			case it.kind == assembly:
@@ -159,7 +170,7 @@ func (e *Emitter) merge() {
 	code, text, relocs := e.Code, e.Text, e.relocs
 	e.Code, e.Text, e.relocs = e.spare.code[:0], e.spare.text[:0], e.spare.relocs[:0]
 	e.spare.code, e.spare.text, e.spare.relocs = code, text, relocs
-	var done item
+	done := &item{}
 	copyUpTo := func(pos, textPos int32) {
 		for ; len(relocs) > 0 && int32(relocs[0].Offset) < pos; relocs = relocs[1:] {
 			if relocs[0].Offset += uint32(done.shift); relocs[0].To == obj.ToCode {
@@ -170,7 +181,9 @@ func (e *Emitter) merge() {
 		if pos > done.pos {
 			e.mark(e.target.CodeMark)
 		}
-		e.Code, e.Text = append(e.Code, code[done.pos:pos]...), append(e.Text, text[done.textPos:textPos]...)
+		if e.Code = append(e.Code, code[done.pos:pos]...); e.withText {
+			e.Text = append(e.Text, text[done.textPos:textPos]...)
+		}
 	}
 	lastTable := 0
 	e.textShifts = e.textShifts[:0]
@@ -185,7 +198,7 @@ func (e *Emitter) merge() {
 		default:
 			e.writeItem(e.current)
 		}
-		if done = *e.current; e.Func.Trace != nil {
+		if done = e.current; e.Func.Trace != nil {
 			e.textShifts = append(e.textShifts, int32(len(e.Text))-done.textPos)
 		}
 	}
@@ -215,7 +228,14 @@ func (e *Emitter) writeItem(it *item) {
 	case poolUser:
 		e.write(e.chooseForm(e.load(it.inst)))
 	default:
-		e.write(e.chooseForm(e.loadBranch(it, 1)[it.form:][:1]))
+		e.aim(it, 1)
+		e.mark(e.target.CodeMark)
+		// Whether it has a relocation may depend on those that it passes.
+		if !e.withText && e.recalled(it.inst, uint64(it.form)<<1|uint64(min(uint32(it.relocs-e.labels[it.label].relocs), 1))) {
+			return
+		}
+		e.write(e.chooseForm(e.load(it.inst)[it.form:][:1]))
+		e.remember()
 	}
 }
 

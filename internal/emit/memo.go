@@ -22,51 +22,60 @@ const (
 // memoKey is a whole instruction: a word for its head, and half a word for each operand.
 type memoKey struct{ head, first, second uint64 }
 
-// keyOf returns the key of an instruction, if it has one.
-func keyOf(f *mir.Func, in *mir.Inst) (key memoKey, ok bool) {
-	const immBits = 19
-	if in.NumOps > 4 {
-		return key, false
-	}
-	ops := f.Ops(in)
-	for i := range ops {
-		op := &ops[i]
-		rest := uint64(op.Imm) << 1
-		if op.Index != mir.NoReg || op.Shift != 0 {
-			if rest = uint64(op.Index)<<9 | uint64(op.Shift)<<1 | 1; op.Imm != 0 {
-				return key, false
-			}
+// missed is an instruction that the memo lacks, and what had been emitted before it.
+type missed struct {
+	key                 memoKey
+	slot                int // or -1 if it has no key
+	code, relocs, items int
+}
+
+// recalled emits an instruction's bytes if the memo has them. If not, remember may follow their
+// encoding. detail is what else they depend on.
+func (e *Emitter) recalled(id mir.InstID, detail uint64) bool {
+	const immBits, odd = 19, 0x9e3779b97f4a7c15
+	f := e.Func
+	in := &f.Insts[id]
+	var first, second, unfit uint64
+	for i := in.First; i < in.First+int32(in.NumOps); i++ {
+		op := &f.Operands[i]
+		rest := uint32(op.Imm) << 1
+		if unfit |= uint64(op.Ref) | uint64(op.Imm+1<<(immBits-1))>>immBits; uint32(op.Index)|uint32(op.Shift) != 0 {
+			rest, unfit = uint32(op.Index)<<9|uint32(op.Shift)<<1|1, unfit|uint64(op.Imm)
 		}
-		if op.Ref != 0 || uint64(op.Imm+1<<(immBits-1)) >= 1<<immBits {
-			return key, false
-		}
-		packed := uint32(rest<<12) | uint32(op.Reg)<<4 | uint32(op.Role&mir.Def)<<1 | uint32(op.Kind)
-		key.second, key.first = key.second<<32|key.first>>32, key.first<<32|uint64(packed)
+		second, first = second<<32|first>>32, first<<32|uint64(rest<<12|uint32(op.Reg)<<4|uint32(op.Role&mir.Def)<<1|uint32(op.Kind))
 	}
-	if key.head = uint64(in.Op) | uint64(in.Pred)<<16 | uint64(in.Props)<<24; f.OptSize {
-		key.head |= 1 << 63
+	if unfit != 0 || in.NumOps > 4 {
+		e.missed.slot = -1
+		return false
 	}
-	return key, true
+	head := uint64(in.Op) | uint64(in.Pred)<<16 | uint64(in.Props)<<24 | detail<<40
+	if f.OptSize {
+		head |= 1 << 63
+	}
+	slot := ((head*odd^first)*odd ^ second) * odd >> (64 - memoBits)
+	if entry := &e.memo[slot]; entry.key.head == head && entry.key.first == first && entry.key.second == second {
+		e.AppendCode(entry.code, int(entry.code>>56))
+		return true
+	}
+	m := &e.missed
+	m.key.head, m.key.first, m.key.second, m.slot, m.code, m.relocs, m.items = head, first, second, int(slot), len(e.Code), len(e.relocs), len(e.items)
+	return false
+}
+
+// remember enters the bytes of the instruction that recalled has just missed.
+func (e *Emitter) remember() {
+	m := &e.missed
+	if size := len(e.Code) - m.code; !e.withText && m.slot >= 0 && size <= maxMemoSize && len(e.relocs) == m.relocs && len(e.items) == m.items {
+		var code [8]byte
+		code[maxMemoSize] = byte(copy(code[:], e.Code[m.code:]))
+		e.memo[m.slot].key, e.memo[m.slot].code = m.key, binary.LittleEndian.Uint64(code[:])
+	}
 }
 
 // recall emits the bytes of an instruction whose size does not depend on addresses.
 func (e *Emitter) recall(id mir.InstID) {
-	key, ok := keyOf(e.Func, &e.Func.Insts[id])
-	if !ok {
+	if !e.recalled(id, 0) {
 		e.fixed(id)
-		return
-	}
-	const odd = 0x9e3779b97f4a7c15
-	entry := &e.memo[((key.head*odd^key.first)*odd^key.second)*odd>>(64-memoBits)]
-	if entry.key.head == key.head && entry.key.first == key.first && entry.key.second == key.second {
-		e.AppendCode(entry.code, int(entry.code>>56))
-		return
-	}
-	start, relocs, items := len(e.Code), len(e.relocs), len(e.items)
-	e.fixed(id)
-	if size := len(e.Code) - start; size <= maxMemoSize && len(e.relocs) == relocs && len(e.items) == items {
-		var code [8]byte
-		code[maxMemoSize] = byte(copy(code[:], e.Code[start:]))
-		entry.key, entry.code = key, binary.LittleEndian.Uint64(code[:])
+		e.remember()
 	}
 }

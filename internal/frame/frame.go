@@ -33,6 +33,8 @@ type Plan struct {
 
 	Live mopt.Liveness // storage for the target to use
 
+	Framed []mir.InstID // the instructions that name a slot, once for each operand that does
+
 	refs []float32 // how much each slot is named
 }
 
@@ -60,7 +62,7 @@ type Builder struct {
 // Run makes the frame of f, whose body writes the registers used.
 func (b *Builder) Run(f *mir.Func, t Target, used mir.Units, optimize bool) {
 	p := &b.plan
-	*p = Plan{Optimize: optimize, Used: used, Saved: p.Saved[:0], Live: p.Live, refs: p.refs}
+	*p = Plan{Optimize: optimize, Used: used, Saved: p.Saved[:0], Live: p.Live, Framed: p.Framed[:0], refs: p.refs}
 	b.plan.refs = slices.Grow(b.plan.refs[:0], len(f.Frame.Slots))[:len(f.Frame.Slots)]
 	clear(b.plan.refs)
 	b.lowerShared(f, t)
@@ -72,9 +74,10 @@ func (b *Builder) Run(f *mir.Func, t Target, used mir.Units, optimize bool) {
 		p.Used, f.Frame.HasCalls, f.Frame.Pushed, f.Frame.VarArgs.Area = 0, false, 0, 0
 	}
 	t.Plan(f, p)
-	if len(f.Frame.Slots) > 0 {
-		for i := range f.Operands {
-			if op := &f.Operands[i]; op.Ref.Kind() == mir.RefSlot {
+	for _, id := range p.Framed {
+		ops := f.Ops(&f.Insts[id])
+		for i := range ops {
+			if op := &ops[i]; op.Ref.Kind() == mir.RefSlot {
 				at := p.PlaceOf(&f.Frame.Slots[op.Ref.Index()])
 				op.Ref, op.Reg, op.Imm = 0, at.Base, op.Imm+at.Offset
 			}
@@ -103,16 +106,20 @@ func (p *Plan) PlaceOf(s *mir.Slot) Place {
 
 // lowerShared replaces the shared opcodes, and counts the references to slots.
 func (b *Builder) lowerShared(f *mir.Func, t Target) {
+	hasSlots := len(f.Frame.Slots) > 0
 	for _, block := range f.Order {
 		for id := f.Blocks[block].First; id != 0; id = f.Insts[id].Next {
 			in := &f.Insts[id]
-			ops := f.Ops(in)
-			for i := range ops {
-				if ref := ops[i].Ref; ref.Kind() == mir.RefSlot {
+			for i := in.First; hasSlots && i < in.First+int32(in.NumOps); i++ {
+				if ref := f.Operands[i].Ref; ref.Kind() == mir.RefSlot {
 					b.plan.refs[ref.Index()]++
+					b.plan.Framed = append(b.plan.Framed, id)
 				}
 			}
-			switch in.Op {
+			if in.Op >= mir.FirstTargetOpcode {
+				continue
+			}
+			switch ops := f.Ops(in); in.Op {
 			case mir.OpUndef, mir.OpEntry, mir.OpKeep:
 				f.Remove(id)
 			case mir.OpCopy, mir.OpSpill, mir.OpReload:

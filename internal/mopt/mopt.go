@@ -27,6 +27,7 @@ type Optimizer struct {
 // Freq. With optimize it also removes, shares and moves instructions.
 func (o *Optimizer) SSA(f *mir.Func, optimize bool) {
 	o.flow.analyse(f)
+	o.flow.listEdges(f)
 	o.estimator.run(f, &o.flow)
 	if f.Trace != nil {
 		f.Trace.Changes = f.Trace.Changes[:0] // the scheduler's copies are instructions in their own right
@@ -105,8 +106,8 @@ type flow struct {
 func (g *flow) analyse(f *mir.Func) {
 	g.Reset(len(f.Blocks))
 	for _, b := range f.Order {
-		for _, e := range f.Succs(b) {
-			g.AddEdge(int32(b), int32(e.To))
+		for succs, i := f.Blocks[b].Succs, int32(0); i < succs.Len; i++ {
+			g.AddEdge(int32(b), int32(f.Edges[succs.Start+i].To))
 		}
 	}
 	g.Finish()
@@ -116,7 +117,6 @@ func (g *flow) analyse(f *mir.Func) {
 		f.Order = append(f.Order, mir.BlockID(n))
 		f.Blocks[n].LoopDepth = uint16(min(g.loops[g.LoopOf(n)].Depth, 1<<16-1))
 	}
-	g.listEdges(f)
 }
 
 func (g *flow) loopOf(b mir.BlockID) int32              { return g.LoopOf(int32(b)) }
@@ -142,22 +142,26 @@ type inEdge struct {
 }
 
 func (in *incoming) listEdges(f *mir.Func) {
-	in.start = flat.Zeroed(in.start, len(f.Blocks)+1)
+	start := flat.Zeroed(in.start, len(f.Blocks)+1)
 	for _, b := range f.Order {
-		for _, e := range f.Succs(b) {
-			in.start[e.To]++
+		for succs, i := f.Blocks[b].Succs, int32(0); i < succs.Len; i++ {
+			start[f.Edges[succs.Start+i].To]++
 		}
 	}
-	for b := range f.Blocks {
-		in.start[b+1] += in.start[b]
+	total := int32(0)
+	for b, count := range start {
+		total += count
+		start[b] = total
 	}
-	in.edges = flat.Zeroed(in.edges, int(in.start[len(f.Blocks)]))
+	edges := flat.Resized(in.edges, int(total))
 	for _, b := range f.Order {
-		for i, e := range f.Succs(b) {
-			in.start[e.To]--
-			in.edges[in.start[e.To]] = inEdge{b, f.Blocks[b].Succs.Start + int32(i)}
+		for succs, i := f.Blocks[b].Succs, int32(0); i < succs.Len; i++ {
+			next := &start[f.Edges[succs.Start+i].To]
+			*next--
+			edges[*next] = inEdge{b, succs.Start + i}
 		}
 	}
+	in.start, in.edges = start, edges
 }
 
 func (in *incoming) into(b mir.BlockID) []inEdge { return in.edges[in.start[b]:in.start[b+1]] }

@@ -197,11 +197,15 @@ func (e *Env) compute(t *Term) int64 {
 }
 
 func (e *Env) direct(t *Term) int64 {
-	m, args := e.Machine, In(e.Terms, t.Args)
+	m := e.Machine
+	if t.Args.Len == 0 {
+		return m.Encoder.Directive(int(t.Code), &m.args)
+	}
+	args := In(e.Terms, t.Args)
 	var numbers [MaxDirectiveArgs]int64 // first, since a directive among them overwrites m.args
 	for i := range args {
 		if args[i].Kind != Read {
-			numbers[i] = e.Eval(TermID(t.Args.Start) + TermID(i))
+			numbers[i] = e.compute(&args[i])
 		}
 	}
 	for i := range args {

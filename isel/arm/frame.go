@@ -134,7 +134,7 @@ func (t frames) Finish(f *mir.Func, p *frame.Plan) {
 		}
 	}
 	var borrows []borrow
-	if len(f.Frame.Slots) > 0 {
+	if slices.ContainsFunc(p.Framed, func(id mir.InstID) bool { return t.isOutOfReach(f, &f.Insts[id]) }) {
 		borrows = t.bringInReach(f, p, mir.Units(s.core))
 	}
 	t.prologue(frame.Entry(f, frame.Place{Base: sp}), p, s)
