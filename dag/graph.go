@@ -11,6 +11,7 @@ package dag
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/llc-go/llc-go/internal/cond"
@@ -73,6 +74,10 @@ type Graph struct {
 	table []uint32 // open-addressed: base + a node's index, or anything up to base if free
 	base  uint32
 	mask  uint32
+	shift uint8 // takes a hash to a slot
+
+	inUse   []SDValue // the nodes that Count found in use and that have operands, last first
+	counted int       // past so many nodes, none has Uses or forward
 }
 
 // EntryState is the node Entry.
@@ -101,6 +106,7 @@ func (g *Graph) Reset() {
 		clear(g.vectorIndex)
 	}
 	g.Nodes = append(g.Nodes[:0], SDNode{}, SDNode{Op: Entry, Type: State})
+	g.counted = 0
 	g.State, g.Roots, g.Watches, g.words, g.swept = EntryState, g.Roots[:0], g.Watches[:0], g.words[:0], 0
 }
 
@@ -110,7 +116,7 @@ func (g *Graph) resetTable(size int) {
 	if size > len(g.table) || g.base > 1<<31 {
 		g.table, g.base = make([]uint32, max(size, len(g.table))), 0
 	}
-	g.mask = uint32(size - 1)
+	g.mask, g.shift = uint32(size-1), uint8(bits.LeadingZeros32(uint32(size-1)))
 }
 
 // At returns a node. The pointer is good until the next node is made.
@@ -127,16 +133,19 @@ func (g *Graph) IsConst(v SDValue, k int64) bool {
 	return g.Nodes[v].Op == Const && g.Nodes[v].Imm == k
 }
 
+// leafHash is the hash of a node that has no operands and no Ref. The top bits of a hash are the good ones.
+func leafHash(op Op, t Type, imm int64) uint32 {
+	return (uint32(op)+uint32(t)<<8)*0x2c1b3c6d + uint32(uint64(imm)*0x9e3779b97f4a7c15>>32)
+}
+
 func (n *SDNode) hash() uint32 {
-	const odd = 0x9e3779b97f4a7c15
-	h := (uint64(n.Op) | uint64(n.Type)<<8 | uint64(n.Ref)<<24) ^ uint64(n.Chain)<<44
-	h = (h ^ uint64(n.Imm)*0xff51afd7ed558ccd) + uint64(n.Args[0])<<21 + uint64(n.Args[1])<<34 + uint64(n.Args[2])<<47
-	return uint32((h ^ h>>29) * odd >> 32)
+	return leafHash(n.Op, n.Type, n.Imm) + uint32(n.Args[0])*0x61c88647 + uint32(n.Args[1])*0x3c6ef373 +
+		uint32(n.Args[2])*0x510e527f + uint32(n.Chain)*0x5be0cd19 + uint32(n.Ref)*0x1f83d9ab
 }
 
 // probe returns the node that equals n, or else the slot for it.
 func (g *Graph) probe(n *SDNode) (SDValue, *uint32) {
-	for i := n.hash(); ; i++ {
+	for i := n.hash() >> (g.shift & 31); ; i++ {
 		slot := &g.table[i&g.mask]
 		if *slot <= g.base {
 			return 0, slot
@@ -171,37 +180,79 @@ func (g *Graph) HasTwin(n *SDNode, op Op) bool {
 }
 
 // intern returns the node that equals n, which it adds if there is none. n.Known must be filled in.
+// A side effect is not looked up, since no other has its chain.
 func (g *Graph) intern(n *SDNode) SDValue {
-	v, slot := g.probe(n)
-	if v != 0 {
-		g.Nodes[v].Promises &= n.Promises
-		return v
+	v := SDValue(len(g.Nodes))
+	if n.Type != State {
+		found, slot := g.probe(n)
+		if found != 0 {
+			g.Nodes[found].Promises &= n.Promises
+			return found
+		}
+		*slot = g.base + uint32(v)
 	}
-	v = SDValue(len(g.Nodes))
-	*slot = g.base + uint32(v)
 	// n has just been written field by field, and a copy in wider pieces would wait for those stores.
-	g.Nodes = flat.Reserve(g.Nodes, 1)[:v+1]
-	m := &g.Nodes[v]
+	m := g.add()
 	m.Op, m.Promises, m.Type, m.Chain, m.Ref, m.Imm = n.Op, n.Promises, n.Type, n.Chain, n.Ref, n.Imm
 	m.Args[0], m.Args[1], m.Args[2] = n.Args[0], n.Args[1], n.Args[2]
 	m.Zeros, m.Ones, m.Signs, m.Src, m.Uses, m.forward = n.Zeros, n.Ones, n.Signs, g.Src, 0, 0
 	if uint32(v) > g.mask/2 {
-		if v >= MaxNodes {
-			panic(TooLarge{g.Src})
-		}
-		g.resetTable(4 * int(g.mask+1))
-		for i := EntryState + 1; i <= v; i++ {
-			_, slot := g.probe(&g.Nodes[i])
-			*slot = g.base + uint32(i)
-		}
+		g.growTable()
 	}
 	return v
+}
+
+// add appends a node, whose fields may hold anything.
+func (g *Graph) add() *SDNode {
+	n := len(g.Nodes)
+	if n == cap(g.Nodes) {
+		g.Nodes = append(g.Nodes, SDNode{})
+	}
+	g.Nodes = g.Nodes[:n+1]
+	return &g.Nodes[n]
+}
+
+func (g *Graph) growTable() {
+	if len(g.Nodes) > MaxNodes {
+		panic(TooLarge{g.Src})
+	}
+	g.resetTable(4 * int(g.mask+1))
+	for v := EntryState + 1; int(v) < len(g.Nodes); v++ {
+		if n := &g.Nodes[v]; n.Type != State {
+			_, slot := g.probe(n)
+			*slot = g.base + uint32(v)
+		}
+	}
+}
+
+// leaf is intern for a node that has no operands and no Ref, as half of all have not. It also
+// returns the node if it is new, so that the caller fills in what is known of it.
+func (g *Graph) leaf(op Op, t Type, imm int64) (SDValue, *SDNode) {
+	i := leafHash(op, t, imm) >> (g.shift & 31)
+	for ; g.table[i] > g.base; i = (i + 1) & g.mask {
+		v := SDValue(g.table[i] - g.base)
+		if n := &g.Nodes[v]; n.Imm == imm && n.Op == op && n.Type == t {
+			return v, nil
+		}
+	}
+	v := SDValue(len(g.Nodes))
+	g.table[i] = g.base + uint32(v)
+	n := g.add()
+	*n = SDNode{}
+	if n.Op, n.Type, n.Imm, n.Src = op, t, imm, g.Src; uint32(v) > g.mask/2 {
+		g.growTable()
+	}
+	return v, n
 }
 
 // Const returns the constant k, wrapped to t. For a float, k is its bits.
 func (g *Graph) Const(t Type, k int64) SDValue {
 	k = t.Wrap(k)
-	return g.intern(&SDNode{Op: Const, Type: t, Imm: k, Known: knownConst(t, k)})
+	v, n := g.leaf(Const, t, k)
+	if n != nil {
+		n.Known = knownConst(t, k)
+	}
+	return v
 }
 
 // WideConst returns the integer of type t with those words, lowest first.
@@ -228,7 +279,11 @@ func (g *Graph) Undef(t Type) SDValue { return g.intern(&SDNode{Op: Undef, Type:
 
 // Reg returns the value of a register, of which k is known.
 func (g *Graph) Reg(t Type, r mir.Reg, k Known) SDValue {
-	return g.intern(&SDNode{Op: Reg, Type: t, Imm: int64(r), Known: k})
+	v, n := g.leaf(Reg, t, int64(r))
+	if n != nil {
+		n.Known = k
+	}
+	return v
 }
 
 // Unary returns op of x, with the result type t.
@@ -282,7 +337,7 @@ func (g *Graph) Join(t Type, parts []SDValue) SDValue {
 // Count finds how many users each node has, among those that the state and the roots need.
 func (g *Graph) Count() {
 	nodes := g.Nodes
-	for i := range nodes {
+	for i := range nodes[:g.counted] {
 		nodes[i].Uses, nodes[i].forward = 0, 0
 	}
 	nodes[g.State].Uses++
@@ -290,19 +345,25 @@ func (g *Graph) Count() {
 		nodes[v].Uses++
 	}
 	var live TypeSet
+	inUse := flat.Resized(g.inUse, len(nodes))
+	count, last := 0, Type(0)
 	for i := len(nodes) - 1; i > 0; i-- {
-		if n := &nodes[i]; n.Uses != 0 {
-			n.forward = SDValue(i)
-			live |= n.Type.Set()
-			if n.Op >= Add {
-				nodes[n.Args[0]].Uses++
-				nodes[n.Args[1]].Uses++
-				nodes[n.Args[2]].Uses++
-				nodes[n.Chain].Uses++
-			}
+		n := &nodes[i]
+		if n.Uses == 0 {
+			continue
+		}
+		if n.forward = SDValue(i); n.Type != last {
+			last, live = n.Type, live|n.Type.Set()
+		}
+		if n.Op >= Add {
+			inUse[count], count = SDValue(i), count+1
+			nodes[n.Args[0]].Uses++
+			nodes[n.Args[1]].Uses++
+			nodes[n.Args[2]].Uses++
+			nodes[n.Chain].Uses++
 		}
 	}
-	g.Live = live
+	g.Live, g.inUse, g.counted = live, inUse[:count], len(nodes)
 }
 
 // Rewriter is one step of a Sweep.
@@ -317,11 +378,8 @@ type Rewriter interface {
 // a replacement takes over the Uses of its node, and other new nodes have none.
 func (g *Graph) Sweep(r Rewriter) bool {
 	changed := false
-	for v, end := EntryState+1, SDValue(len(g.Nodes)); v < end; v++ {
+	for _, v := range slices.Backward(g.inUse) {
 		n := &g.Nodes[v]
-		if n.forward == 0 || n.Op < Add {
-			continue
-		}
 		g.Poll.Step()
 		g.Src, g.swept = n.Src, v
 		w, uses := v, n.Uses
@@ -338,8 +396,9 @@ func (g *Graph) Sweep(r Rewriter) bool {
 		if result != w {
 			g.takeOver(result, &g.Nodes[w], uses)
 		}
-		g.Nodes[v].forward = result
-		changed = changed || result != v
+		if result != v {
+			g.Nodes[v].forward, changed = result, true
+		}
 	}
 	if changed {
 		g.State = g.Nodes[g.State].forward
@@ -363,5 +422,5 @@ func (g *Graph) takeOver(v SDValue, old *SDNode, uses int32) {
 			break
 		}
 	}
-	g.Nodes[v].Uses += uses
+	g.Nodes[v].Uses, g.counted = g.Nodes[v].Uses+uses, len(g.Nodes)
 }

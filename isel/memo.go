@@ -25,11 +25,11 @@ type memo struct {
 	firstRecent     int32 // the number of the first of those
 
 	// Of the block at hand.
-	key          [1 + 5*maxMemoNodes + maxMemoRoots]uint64
+	key          [4*maxMemoNodes + maxMemoRoots]uint64
 	keyLength    int
 	hash         uint64
-	regs         []mir.Reg
-	refs         []mir.Ref
+	regs         shortList[mir.Reg]
+	refs         shortList[mir.Ref]
 	roots        []export
 	origin       memoOrigin
 	firstWidened int
@@ -74,52 +74,60 @@ var nodeKinds = func() (kinds [1 << 8]nodeKind) {
 	return kinds
 }()
 
-// ordinal returns the place of x in a short list, to which it adds x if need be.
-func ordinal[T comparable](list *[]T, x T) uint64 {
-	i := slices.Index(*list, x)
-	if i < 0 {
-		i, *list = len(*list), append(*list, x)
+// shortList numbers the registers or the symbols of a block.
+type shortList[T comparable] struct {
+	all [maxMemoNodes]T
+	len uint8
+}
+
+func (l *shortList[T]) slice() []T { return l.all[:l.len] }
+
+// ordinal returns the place of x, which it adds if need be.
+func (l *shortList[T]) ordinal(x T) uint64 {
+	l.all[l.len%maxMemoNodes] = x
+	i := uint8(0)
+	for l.all[i%maxMemoNodes] != x {
+		i++
 	}
+	l.len = max(l.len, i+1)
 	return uint64(i)
 }
 
 // describe fills in the key and its hash, and reports whether the graph has one.
 func (m *memo) describe(g *dag.Graph, settings uint64) bool {
-	const hasRef = 1 << 63
-	m.regs, m.refs = m.regs[:0], m.refs[:0]
+	const hasRef, hasKnown, odd = 1 << 63, 1 << 40, 0x9e3779b97f4a7c15
+	m.regs.len, m.refs.len = 0, 0
 	m.key[0] = settings<<32 | uint64(len(g.Nodes))<<8 | uint64(g.State)
-	nodes, length, src := g.Nodes[dag.EntryState+1:], 1, g.Src
+	nodes, hash, length := g.Nodes[dag.EntryState+1:], m.key[0], uint(1)
 	for i := range nodes {
-		n, words := &nodes[i], (*[5]uint64)(m.key[length:])
-		age, kind := uint32(src-n.Src), nodeKinds[n.Op]
+		n := &nodes[i]
+		age, kind, words := uint32(g.Src-n.Src), nodeKinds[n.Op], (*[4]uint64)(m.key[uint8(length):])
 		if kind == unmemorable || n.Type.IsVector() || age >= 1<<7 {
 			return false
 		}
-		edges := uint32(n.Args[0] | n.Args[1]<<6 | n.Args[2]<<12 | n.Chain<<18)
-		words[0] = uint64(uint32(n.Op)|edges<<8) | uint64(uint32(n.Type)|uint32(n.Promises)<<16|age<<24)<<32
-		words[1], length = uint64(n.Imm), length+2
-		if n.Ref != 0 {
+		head := uint64(n.Op) | uint64(n.Args[0]|n.Args[1]<<6|n.Args[2]<<12|n.Chain<<18)<<8 | uint64(uint32(n.Type)|uint32(n.Promises)<<16|age<<24)<<32
+		imm := uint64(n.Imm)
+		if length += 2; n.Ref != 0 {
 			if n.Ref.Kind() > mir.RefGlobal {
 				return false
 			}
-			words[0], words[2], length = words[0]|hasRef, ordinal(&m.refs, n.Ref)<<3|uint64(n.Ref.Kind()), length+1
+			head, words[2], length = head|hasRef, m.refs.ordinal(n.Ref)<<3|uint64(n.Ref.Kind()), length+1
+			hash += words[2]
 		} else if kind == knowingNode {
-			if r := mir.Reg(n.Imm); n.Op == dag.Reg && r.IsVirtual() {
-				words[1] = uint64(mir.FirstVirtual) + ordinal(&m.regs, r)
+			if n.Op == dag.Reg && mir.Reg(imm).IsVirtual() {
+				imm = uint64(mir.FirstVirtual) + m.regs.ordinal(mir.Reg(imm))
 			}
-			if words[1] |= uint64(n.Signs) << 32; n.Zeros|n.Ones != 0 {
-				words[1], words[2], words[3], length = words[1]|1<<40, n.Zeros, n.Ones, length+2
+			if imm |= uint64(n.Signs) << 32; n.Zeros|n.Ones != 0 {
+				imm, words[2], words[3], length = imm|hasKnown, n.Zeros, n.Ones, length+2
+				hash += n.Zeros
 			}
 		}
+		words[0], words[1], hash = head, imm, (bits.RotateLeft64(hash, 23)^head+bits.RotateLeft64(imm, 17)*odd)*odd
 	}
 	for _, root := range g.Roots {
-		m.key[length], length = uint64(root), length+1
+		m.key[length], length, hash = uint64(root), length+1, (bits.RotateLeft64(hash, 23)^uint64(root))*odd
 	}
-	var hash uint64
-	for _, word := range m.key[:length] {
-		hash = (bits.RotateLeft64(hash, 23) ^ word) * 0x9e3779b97f4a7c15
-	}
-	m.keyLength, m.hash = length, hash
+	m.keyLength, m.hash = int(length), hash
 	return true
 }
 
@@ -202,7 +210,7 @@ func (s *Selector) keep(block mir.BlockID) {
 	o := &m.origin
 	o.first, o.last, o.calls = f.Blocks[block].First, f.Blocks[block].Last, s.inUse[dag.Call]
 	b := memoBlock{
-		memoOrigin: *o, key: m.key[:m.keyLength], regs: m.regs, refs: m.refs, roots: m.roots, extended: s.widenings.extended[m.firstWidened:],
+		memoOrigin: *o, key: m.key[:m.keyLength], regs: m.regs.slice(), refs: m.refs.slice(), roots: m.roots, extended: s.widenings.extended[m.firstWidened:],
 		insts: f.Insts[o.firstInst:], operands: f.Operands[o.firstOperand:], classes: f.Classes[o.firstReg-mir.FirstVirtual:],
 	}
 	if m.comings > 1 {
@@ -228,7 +236,7 @@ func (s *Selector) replay(block mir.BlockID, b *memoBlock) {
 		if r >= b.firstReg {
 			return r - b.firstReg + made
 		} else if r.IsVirtual() {
-			return m.regs[slices.Index(b.regs, r)]
+			return m.regs.all[slices.Index(b.regs, r)]
 		}
 		return r
 	}
@@ -250,7 +258,7 @@ func (s *Selector) replay(block mir.BlockID, b *memoBlock) {
 	for i, all := 0, f.Operands[len(f.Operands)-len(b.operands):]; i < len(all); i++ {
 		op := &all[i]
 		if op.Reg, op.Index = rename(op.Reg), rename(op.Index); op.Ref != 0 {
-			op.Ref = m.refs[slices.Index(b.refs, op.Ref)]
+			op.Ref = m.refs.all[slices.Index(b.refs, op.Ref)]
 		}
 	}
 	f.Blocks[block].First, f.Blocks[block].Last, f.Frame.HasCalls = move(b.first), move(b.last), f.Frame.HasCalls || b.calls

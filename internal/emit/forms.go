@@ -50,11 +50,7 @@ func (e *Emitter) encode(form *table.Form) {
 	e.fromEnd = -1
 	for i := range form.Words.Len {
 		w := &t.Words[form.Words.Start+i]
-		bits := w.Bits
-		for j := range w.Fields.Len {
-			field := &t.Fields[w.Fields.Start+j]
-			bits |= uint64(e.env.Eval(field.Term)) >> field.Low & (1<<field.Width - 1) << (field.At & 63)
-		}
+		bits := w.Bits | e.env.Fill(table.In(t.Fields, w.Fields))
 		if w.Size == 4 && e.target.Recode != nil {
 			bits = uint64(e.target.Recode(uint32(bits)))
 		}

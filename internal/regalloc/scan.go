@@ -147,8 +147,8 @@ func (a *Allocator) scanBlock(index int32, id mir.BlockID) {
 	if source.Freq > minFreq {
 		b.freq = min(source.Freq, maxFreq)
 	}
-	for _, p := range f.RegsIn(source.Params) {
-		a.newValue(p, index, b.start, b.start)
+	for i := range source.Params.Len {
+		a.newValue(f.Regs[source.Params.Start+i], index, b.start, b.start)
 	}
 	a.steps = append(a.steps, step{block: index})
 	for id := source.First; id != 0; id = f.Insts[id].Next {
@@ -161,22 +161,28 @@ func (a *Allocator) scanBlock(index int32, id mir.BlockID) {
 		a.steps = append(a.steps, step{block: index})
 	}
 	b.end, b.links.start = a.here(), int32(len(a.links))
-	for i, e := range f.Succs(id) {
-		params := f.RegsIn(f.Blocks[e.To].Params)
-		for j, arg := range f.RegsIn(e.Args) {
-			if arg == mir.NoReg {
-				continue
-			}
-			v := a.valueOf[arg-mir.FirstVirtual]
-			if !a.values[v].cheap {
-				a.noteUse(v, index, b.end)
-			}
-			a.links = append(a.links, link{
-				edge: source.Succs.Start + int32(i), arg: v, param: int32(params[j] - mir.FirstVirtual), freq: b.freq * max(e.Prob, minFreq),
-			})
+	for edge := source.Succs.Start; edge < source.Succs.Start+source.Succs.Len; edge++ {
+		if e := &f.Edges[edge]; e.Args.Len > 0 {
+			a.scanEdge(edge, index)
 		}
 	}
 	b.links.end = int32(len(a.links))
+}
+
+func (a *Allocator) scanEdge(edge, from int32) {
+	f, b := a.f, &a.blocks[from]
+	e := &f.Edges[edge]
+	params := f.RegsIn(f.Blocks[e.To].Params)
+	for j, arg := range f.RegsIn(e.Args) {
+		if arg == mir.NoReg {
+			continue
+		}
+		v := a.valueOf[arg-mir.FirstVirtual]
+		if !a.values[v].cheap {
+			a.noteUse(v, from, b.end)
+		}
+		a.links = append(a.links, link{edge: edge, arg: v, param: int32(params[j] - mir.FirstVirtual), freq: b.freq * max(e.Prob, minFreq)})
+	}
 }
 
 func (a *Allocator) newValue(r mir.Reg, block int32, def, end point) int32 {
@@ -432,8 +438,8 @@ func (a *Allocator) readThroughDef(tied, def *ref, uses span) {
 
 func (a *Allocator) findPreds() {
 	for i := range a.blocks {
-		for _, e := range a.f.Succs(a.blocks[i].id) {
-			a.blocks[a.blockOf[e.To]].preds.end++
+		for succs, j := a.f.Blocks[a.blocks[i].id].Succs, int32(0); j < succs.Len; j++ {
+			a.blocks[a.blockOf[a.f.Edges[succs.Start+j].To]].preds.end++
 		}
 	}
 	total := int32(0)
@@ -443,8 +449,8 @@ func (a *Allocator) findPreds() {
 	}
 	a.preds = flat.Resized(a.preds, int(total))
 	for i := range a.blocks {
-		for _, e := range a.f.Succs(a.blocks[i].id) {
-			preds := &a.blocks[a.blockOf[e.To]].preds
+		for succs, j := a.f.Blocks[a.blocks[i].id].Succs, int32(0); j < succs.Len; j++ {
+			preds := &a.blocks[a.blockOf[a.f.Edges[succs.Start+j].To]].preds
 			a.preds[preds.end] = int32(i)
 			preds.end++
 		}

@@ -158,6 +158,24 @@ func (e *Env) Holds(guard TermID) bool { return guard == 0 || e.Eval(guard) != 0
 // Eval returns the value of a term that is a number.
 func (e *Env) Eval(id TermID) int64 { return e.value(&e.Terms[id]) }
 
+// Fill returns the bits that some fields give their word.
+func (e *Env) Fill(fields []Field) (word uint64) {
+	for i := range fields {
+		var n int64
+		switch t := &e.Terms[fields[i].Term]; t.Kind {
+		case Read:
+			n = e.Values[t.Slot]
+		case Directive:
+			n = e.direct(t)
+		default:
+			n = e.compute(t)
+		}
+		f := &fields[i]
+		word |= uint64(n) >> f.Low & (1<<f.Width - 1) << (f.At & 63)
+	}
+	return word
+}
+
 func (e *Env) value(t *Term) int64 {
 	if t.Kind == Read {
 		return e.Values[t.Slot]
@@ -199,6 +217,9 @@ func (e *Env) compute(t *Term) int64 {
 func (e *Env) direct(t *Term) int64 {
 	m := e.Machine
 	if t.Args.Len == 0 {
+		return m.Encoder.Directive(int(t.Code), &m.args)
+	} else if only := &e.Terms[t.Args.Start]; t.Args.Len == 1 && only.Kind == Read {
+		m.args[0] = *m.Operands[only.Slot]
 		return m.Encoder.Directive(int(t.Code), &m.args)
 	}
 	args := In(e.Terms, t.Args)
