@@ -111,6 +111,18 @@ func TestLinesAfterLinking(t *testing.T) {
 	})
 }
 
+// TestUntidyDebugInfo spaces the text in a way that LLVM does not, which the reader's quick ways decline.
+func TestUntidyDebugInfo(t *testing.T) {
+	t.Parallel()
+	spaced := strings.NewReplacer(", !", " ,  !", " = !", "  = !", " = distinct", "  = distinct", ": ", ":\t", "\n", "\r\n")
+	for _, name := range []string{"steps.c", "types.cpp"} {
+		ir, o := targets[0].frontEnd(t, "testdata/debug/"+name, modes[2], "-g"), targets[0].options(modes[2], llc.Object)
+		if !bytes.Equal(compile(t, ir, o), compile(t, []byte(spaced.Replace(string(ir))), o)) {
+			t.Errorf("%s gives another object", name)
+		}
+	}
+}
+
 const smallUnit = `
 	@counter = thread_local global i32 0, !dbg !7
 	define void @f() nounwind !dbg !3 {

@@ -13,6 +13,7 @@ import (
 type debugIndex struct {
 	unitLists []int                  // the place of the list in each !llvm.dbg.cu
 	attached  []debuginfo.Attachment // in the order of the globals
+	locations []spelledLocation
 }
 
 // attachToGlobal reads the node of a global's !dbg.
@@ -85,9 +86,11 @@ func (p *Parser) endDebugInfo() {
 	}
 }
 
-func (p *Parser) location() debuginfo.Location {
+func (p *Parser) location() debuginfo.Location { return p.locationOf(p.nodeID()) }
+
+func (p *Parser) locationOf(id debuginfo.ID) debuginfo.Location {
 	d := p.debug
-	if id := p.nodeID(); id != d.lastID {
+	if id != d.lastID {
 		d.lastLocation = d.nodes.Location(id)
 		d.lastID = id
 	}
@@ -116,6 +119,9 @@ func (p *Parser) debugAttachment() bool {
 
 // debugRecord reads #dbg_value(...) or its like.
 func (p *Parser) debugRecord() {
+	if p.debug != nil && p.plainRecords() {
+		return
+	}
 	kind, known := debuginfo.KindOfRecord(string(p.text[len("dbg_"):]))
 	if !known || p.debug == nil {
 		p.skipAttribute()

@@ -49,6 +49,9 @@ func (r *nodeReader) placeOf(id debuginfo.ID) int {
 }
 
 func (r *nodeReader) Location(id debuginfo.ID) debuginfo.Location {
+	if at, ok := r.s.plainLocation(id); ok {
+		return at
+	}
 	n := &r.location
 	if r.Read(id, n); n.Kind != debuginfo.SourceLocation {
 		failAt(int(n.Pos), "this node must be a !DILocation")
@@ -61,14 +64,16 @@ func (r *nodeReader) Location(id debuginfo.ID) debuginfo.Location {
 
 func (r *nodeReader) Read(id debuginfo.ID, n *debuginfo.Node) {
 	pos := r.placeOf(id)
-	r.seek(pos)
-	if r.accept('!') {
-		n.Reset(debuginfo.Tuple, pos)
-		r.tuple(n)
+	name := r.src[pos+1 : r.span(pos+1, inName)]
+	if len(name) == 0 {
+		if n.Reset(debuginfo.Tuple, pos); r.at(pos+1) != '{' || !r.plainTuple(n, pos+1) {
+			r.seek(pos + 1)
+			r.tuple(n)
+		}
 		return
 	}
-	n.Reset(kindOfNode(r.text), pos)
-	switch r.next(); n.Kind {
+	n.Reset(kindOfNode(name), pos)
+	switch r.seek(pos + 1 + len(name)); n.Kind {
 	case debuginfo.Other:
 		return
 	case debuginfo.Expression:
@@ -134,56 +139,6 @@ func (r *nodeReader) fields(n *debuginfo.Node) {
 		if r.fieldValue(n, f); r.tok != ',' {
 			r.expectEndOfNode(')')
 			return
-		}
-	}
-}
-
-// plainFields reads fields from i on without making tokens, as long as they are spaced as LLVM prints
-// them and hold one number, reference, word or string. It returns where it stopped, or -1 after the last.
-func (r *nodeReader) plainFields(n *debuginfo.Node, i int) int {
-	for src := r.src; ; {
-		start := i
-		if r.at(i) == ' ' {
-			start++
-		}
-		colon := r.span(start, inWord)
-		if colon+3 >= len(src) || src[colon] != ':' || src[colon+1] != ' ' {
-			return i
-		}
-		at, form := colon+2, debuginfo.IsNumber
-		var value uint64
-		var end int
-		switch c := src[at]; {
-		case c == '!':
-			if value, end = decimal(src, at+1); uint(end-at-2) >= maxNameDigits {
-				return i
-			}
-			form, value = debuginfo.IsNode, uint64(r.nodeNumbered(value, at))
-		case isDigit(c):
-			if value, end = decimal(src, at); end-at > maxNameDigits {
-				return i
-			}
-		case c == '"':
-			r.quoted(at)
-			form, end = debuginfo.IsText, r.end
-		default:
-			var known bool
-			end = r.span(at, inWord)
-			if value, known = r.words.Find(src[at:end]); !known {
-				return i
-			}
-		}
-		after, f := r.at(end), fieldNamed(src[start:colon])
-		if after != ',' && after != ')' {
-			return i
-		}
-		if form == debuginfo.IsText {
-			n.SetText(f, r.text)
-		} else if n.Set(f, form, value); f == debuginfo.Value {
-			n.High, n.Width = 0, 0
-		}
-		if i = end + 1; after == ')' {
-			return -1
 		}
 	}
 }

@@ -402,9 +402,18 @@ func hexDigit(c byte) byte { return c&15 + 9*(c>>6) }
 func (l *lexer) atGroup() bool { return l.tok == '(' || l.tok == '[' || l.tok == '{' || l.tok == '<' }
 
 // skipGroup moves past the current opening bracket and all up to its partner, without making tokens.
-func (l *lexer) skipGroup() {
+func (l *lexer) skipGroup() { l.seek(l.groupEnd(l.pos)) }
+
+// groupEnd returns the place after the partner of the bracket at open.
+func (l *lexer) groupEnd(open int) int {
 	src, depth := l.src, 0
-	for i := l.pos; uint(i) < uint(len(src)); i++ {
+	for i := open; uint(i) < uint(len(src)); i++ {
+		for i+4 < len(src) && !hasNested((*[4]byte)(src[i:])) {
+			i += 4
+		}
+		for i+1 < len(src) && byteClass[src[i]]&isNested == 0 {
+			i++
+		}
 		if byteClass[src[i]]&isNested == 0 {
 			continue
 		}
@@ -417,12 +426,16 @@ func (l *lexer) skipGroup() {
 			i = l.skipComment(i) - 1
 		default:
 			if depth--; depth == 0 {
-				l.seek(i + 1)
-				return
+				return i + 1
 			}
 		}
 	}
-	failAt(l.pos, "this '%c' is never closed", src[l.pos])
+	failAt(open, "this '%c' is never closed", src[open])
+	return 0
+}
+
+func hasNested(text *[4]byte) bool {
+	return (byteClass[text[0]]|byteClass[text[1]]|byteClass[text[2]]|byteClass[text[3]])&isNested != 0
 }
 
 // skip moves past one token, or one bracketed group.

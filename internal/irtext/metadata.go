@@ -7,13 +7,17 @@ import (
 
 // metadataNode is an entry in the index of numbered metadata.
 type metadataNode struct {
-	pos     ir.Pos  // of the node, after any 'distinct'
-	weights ir.Span // in Source.weights, if it holds branch weights
+	pos      ir.Pos  // of the node, after any 'distinct'
+	weights  ir.Span // in Source.weights, if it holds branch weights
+	location int32   // 1 + its index in debugIndex.locations, or 0
 
 	readAsFlag bool // so that a list of flags that repeats a long node stays linear
 }
 
 func (r *reader) outlineNode() {
+	if r.plainNodes() {
+		return
+	}
 	r.addName(&r.s.nodeNames)
 	r.expect('=')
 	r.accept(tDistinct)

@@ -1,6 +1,7 @@
 package irtext
 
 import (
+	"github.com/llc-go/llc-go/internal/debuginfo"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/irread"
 )
@@ -46,6 +47,10 @@ func (p *Parser) plainRun(block ir.BlockID) (ended bool) {
 		if end == 0 == (w[0] != '%') {
 			end = p.plainOperation(in, w, end)
 		}
+		var location debuginfo.ID
+		if end != 0 && w.has(end, ", !dbg !") {
+			location, end = p.plainNode(w, end, ", !dbg !")
+		}
 		if end != 0 && w.has(end, ", !tbaa ") && w[end:][8] == '!' {
 			end = p.plainAliasTag(w, end)
 		}
@@ -60,6 +65,9 @@ func (p *Parser) plainRun(block ir.BlockID) (ended bool) {
 		}
 		if name != absent {
 			p.locals[name], p.nextNumber = local{in.Type, ir.Value(index)}, number
+		}
+		if location != 0 && p.debug != nil {
+			p.debug.Locate(f, p.locationOf(location))
 		}
 		if pos += int(end); w[end] == ',' {
 			p.seek(pos)
@@ -85,7 +93,7 @@ func (p *Parser) plainRun(block ir.BlockID) (ended bool) {
 func (w *window) endsLine(at place, endsBlock bool) bool {
 	switch next := w[at:][3]; {
 	case w.has(at, "\n  "):
-		return next == '%' || next == '#' || next > 'a' && next <= 'z' // not addrspace
+		return next == '%' || next > 'a' && next <= 'z' || next == '#' || w.has(at, "\n    #") // not addrspace
 	case w.has(at, ", !"):
 		return next >= 'a' && next <= 'z'
 	}

@@ -17,8 +17,9 @@ import (
 // placer lists where each variable is, step by step through its scope.
 type placer struct {
 	reacher
-	order      []int32
-	firstSteps []int32 // by block of the IR: 1 + the first step that stands for a point in it; empty until a label asks
+	order, sorted []int32 // the variables; the second by scope, with parameters first
+	orderOf       []ir.Span
+	firstSteps    []int32 // by block of the IR: 1 + the first step that stands for a point in it; empty until a label asks
 
 	holds   [2][maxParts]int32 // the claims of the parts, at the last step and at this one
 	until   obj.Spot           // up to which the values in the last expression stay where they are
@@ -31,12 +32,14 @@ func (l *Locator) placeVariables() {
 	for i := range l.variables {
 		l.order = append(l.order, int32(i))
 	}
-	slices.SortFunc(l.order, func(a, b int32) int {
-		x, y := &l.variables[a], &l.variables[b]
-		return cmp.Or(cmp.Compare(x.scope, y.scope), cmp.Compare(x.argument-1, y.argument-1), cmp.Compare(a, b))
-	})
+	l.orderOf = flat.Zeroed(l.orderOf, len(l.scopes))
+	l.sorted = group(l.sorted, l.order, l.orderOf, func(number *int32) int32 { return l.variables[*number].scope })
+	for i, span := range l.orderOf {
+		l.scopes[i].Variables = span
+		slices.SortStableFunc(in(l.sorted, span), func(a, b int32) int { return cmp.Compare(l.variables[a].argument-1, l.variables[b].argument-1) })
+	}
 	o := &l.out
-	for _, number := range l.order {
+	for _, number := range l.sorted {
 		v, claims, first := &l.variables[number], in(l.claims, l.claimsOf[number]), len(o.Places)
 		placed := dwarf.Variable{Node: v.node, Tag: v.tag}
 		switch {
@@ -47,10 +50,6 @@ func (l *Locator) placeVariables() {
 			placed.IsFixed = l.placeVariable(v.scope) && len(o.Places) == first+1
 		}
 		placed.Places = ir.Span{Start: int32(first), Len: int32(len(o.Places) - first)}
-		s := &l.scopes[v.scope].Variables
-		if s.Len++; s.Len == 1 {
-			s.Start = int32(len(o.Variables))
-		}
 		o.Variables = append(o.Variables, placed)
 	}
 }

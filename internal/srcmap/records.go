@@ -108,7 +108,7 @@ func (l *Locator) hasRoom(slot int) bool {
 // gatherVariables finds those whose scopes have code: the function's own, in the order of the source, and any that a record names.
 func (l *Locator) gatherVariables() {
 	body := l.body
-	l.variableNumbers.reset()
+	l.variableNumbers.reset(len(body.Records) / 2)
 	l.variables, l.listed = l.variables[:0], l.listed[:0]
 	if retained := l.subprogram.Ref(debuginfo.Elements); retained != 0 {
 		if body.Reader.Read(retained, &l.subprogram); l.subprogram.Kind == debuginfo.Tuple {

@@ -66,7 +66,7 @@ func (l *Locator) beginScopes() {
 	}
 	l.nodes.Leave()
 	l.lastLocation = debuginfo.Location{}
-	l.scopeNumbers.reset()
+	l.scopeNumbers.reset(len(l.steps) / 8)
 	l.scopes = append(l.scopes[:0], scope{Scope: dwarf.Scope{Node: l.body.Subprogram}})
 	l.out.Unit, l.current, l.closed = n.Ref(debuginfo.Unit), 0, l.closed[:0]
 }
