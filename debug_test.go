@@ -7,7 +7,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -177,6 +179,27 @@ func TestNoDebugSectionsUnasked(t *testing.T) {
 	for _, ir := range [][]byte{withoutDebugInfo([]byte(smallUnit)), []byte(strings.Replace(smallUnit, "FullDebug", "NoDebug", 1))} {
 		if out := compile(t, ir, targets[0].options(modes[0], llc.Assembly)); bytes.Contains(out, []byte(".debug_")) || bytes.Contains(out, []byte(".loc")) {
 			t.Errorf("there is debug information in\n%s", out)
+		}
+	}
+}
+
+// TestScrambledDebugInfo makes references to nodes, values and words mean others. The result is an object or an error with a place.
+func TestScrambledDebugInfo(t *testing.T) {
+	t.Parallel()
+	o, random := targets[0].options(modes[2], llc.Object), rand.New(rand.NewPCG(1, 2))
+	for _, name := range []string{"steps.c", "types.cpp", "variants.ll"} {
+		ir := targets[0].frontEnd(t, "testdata/debug/"+name, modes[2], "-g")
+		var kinds [][][]int
+		for _, pattern := range []string{`[ ({](!\d+)[,)}\n]`, `(DW_TAG_\w+)`, `#dbg_\w+\((\w+ [%\w]+)`, `(!DIExpression\([^)]*\))`, ` (\w+): `, `= (?:distinct )?(!DI\w+)`} {
+			kinds = append(kinds, regexp.MustCompile(pattern).FindAllSubmatchIndex(ir, -1))
+		}
+		for round := range 400 {
+			places := kinds[max(random.IntN(len(kinds)+3)-3, 0)]
+			to, from := places[random.IntN(len(places))], places[random.IntN(len(places))]
+			_, err := llc.Compile(t.Context(), slices.Concat(ir[:to[2]], ir[from[2]:from[3]], ir[to[3]:]), o)
+			if _, isFault := errors.AsType[*llc.Error](err); err != nil && !isFault {
+				t.Fatalf("%s, round %d, with %s for %s: %v", name, round, ir[from[2]:from[3]], ir[to[0]:to[1]], err)
+			}
 		}
 	}
 }

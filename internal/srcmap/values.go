@@ -233,13 +233,22 @@ func (l *Locator) overwrite(step int, in *mir.Inst, origin *instState, writes mi
 	switch {
 	case in.Is(mir.IsCall) && frame.ReturnsTwice:
 		l.drop(math.MaxUint64, firstSlot, math.MaxInt32, none)
-	case step >= l.prologue && (in.ChangesFrame() || frame.Realign != 0 && writes&l.f.Target.Regs[l.plan.Slots.Base].Units != 0):
+	case step >= l.prologue && (l.leavesFrame(in) || frame.Realign != 0 && writes&l.f.Target.Regs[l.plan.Slots.Base].Units != 0):
 		l.drop(writes|l.savedUnits, firstSlot, math.MaxInt32, none) // a list of registers to restore names no operands
 	case origin.move == mir.OpSpill:
 		l.drop(0, firstSlot+holder(origin.slot), firstSlot+holder(origin.slot)+1, none)
 	case writes&l.heldUnits != 0:
 		l.drop(writes, 0, 0, none)
 	}
+}
+
+// leavesFrame reports whether an instruction takes the frame apart, and does not just borrow room below it.
+func (l *Locator) leavesFrame(in *mir.Inst) bool {
+	if !in.ChangesFrame() {
+		return false
+	}
+	after, body := l.f.Frame.States[in.State], l.f.Frame.States[l.f.Frame.Body]
+	return after.Base != body.Base || after.Saved != body.Saved || after.Offset < body.Offset
 }
 
 func (l *Locator) copyValues(in *mir.Inst, origin *instState) {

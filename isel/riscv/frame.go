@@ -128,9 +128,38 @@ func (fr frames) Move(_ *mir.Func, in *mir.Inst, class mir.ClassID) {
 func (fr frames) Finish(f *mir.Func, p *frame.Plan) {
 	step := fr.firstStep(f, p)
 	fr.prologue(frame.Entry(f, frame.Place{Base: sp}), p, step)
+	if fr.wordSize == 4 && fr.floatSize() == 8 {
+		fr.expandDoubleMoves(f)
+	}
 	for exit := range frame.Exits(f) {
 		if fr.epilogue(exit, p, step); f.Frame.Interrupt != "" {
 			returnFromInterrupt(f, exit.Before)
+		}
+	}
+}
+
+// expandDoubleMoves takes apart the records that move a double through the stack, so that unwind tables can describe each step.
+func (fr frames) expandDoubleMoves(f *mir.Func) {
+	const room = 1 << stackAlign
+	for _, b := range f.Order {
+		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
+			op := f.Insts[id].Op
+			if op != opFJOIN && op != opFLOW && op != opFHIGH {
+				continue
+			}
+			at, ops, load, offset := frame.Inserter{Func: f, Block: b, Before: id}, f.Ops(&f.Insts[id]), opLW32RV32, int64(0)
+			push := at.Add(opFRAME32, mir.DefOf(sp), mir.AddressOf(sp, -room))
+			if op == opFJOIN {
+				at.Add(opSW32RV32, mir.UseOf(ops[1].Reg), mir.AddressOf(sp, 0))
+				at.Add(opSW32RV32, mir.UseOf(ops[2].Reg), mir.AddressOf(sp, 4))
+				load = opFLDRV32
+			} else if at.Add(opFSDRV32, mir.UseOf(ops[1].Reg), mir.AddressOf(sp, 0)); op == opFHIGH {
+				offset = 4
+			}
+			in := &f.Insts[id]
+			in.Op, in.NumOps, in.Props, f.Ops(in)[1] = load, 2, f.Target.Descs[load].Props|mir.SideEffects, mir.AddressOf(sp, offset)
+			at.Before = in.Next
+			frame.DescribeBorrow(f, push, at.Add(opFRAME32, mir.DefOf(sp), mir.AddressOf(sp, room)), sp, room)
 		}
 	}
 }

@@ -19,6 +19,9 @@ const (
 	opRET      = mir.FirstTargetOpcode + 65
 	opFMV32    = mir.FirstTargetOpcode + 68
 	opFMV64    = mir.FirstTargetOpcode + 86
+	opFJOIN    = mir.FirstTargetOpcode + 130
+	opFLOW     = mir.FirstTargetOpcode + 131
+	opFHIGH    = mir.FirstTargetOpcode + 132
 	opMV32     = mir.FirstTargetOpcode + 144
 	opAND32    = mir.FirstTargetOpcode + 147
 	opMV64     = mir.FirstTargetOpcode + 150
