@@ -1,10 +1,12 @@
 package dag
 
+import "math/bits"
+
 // Mask says where each byte of a shuffle's result comes from: a byte of the first
 // operand, one of the second counted on from there, or AnyByte.
 type Mask struct {
 	From [MaxBytes]int8
-	Size int // in bytes
+	Size int // in bytes. Like that of a lane, it is a power of two
 }
 
 // AnyByte leaves a byte unspecified.
@@ -26,10 +28,11 @@ func (m *Mask) Lane(size, i int) (int, bool) {
 		if from == AnyByte {
 			continue
 		}
-		if int(from)%size != j || source != AnyByte && source != int(from)/size {
+		lane := int(from) >> bits.TrailingZeros(uint(size))
+		if int(from)&(size-1) != j || source != AnyByte && source != lane {
 			return 0, false
 		}
-		source = int(from) / size
+		source = lane
 	}
 	return source, true
 }
@@ -96,13 +99,14 @@ func (g *Graph) Shuffle(t Type, x, y SDValue, m Mask) SDValue {
 func (g *Graph) foldShuffle(n *SDNode) SDValue {
 	m, sources := g.MaskOf(n.Args[2]), [2]SDValue{g.BeneathCasts(n.Args[0]), g.BeneathCasts(n.Args[1])}
 	var used [2]bool
+	isUndef := [2]bool{g.Nodes[sources[0]].Op == Undef, g.Nodes[sources[1]].Op == Undef}
 	for i, from := range m.From[:m.Size] {
-		switch which := int(from) / m.Size; {
+		switch which := min(uint(from)&uint(m.Size), 1); {
 		case from == AnyByte:
-		case g.Nodes[sources[which]].Op == Undef:
+		case isUndef[which]:
 			m.From[i] = AnyByte
 		case sources[0] == sources[1]:
-			m.From[i], used[0] = from%int8(m.Size), true
+			m.From[i], used[0] = from&int8(m.Size-1), true
 		default:
 			used[which] = true
 		}
@@ -124,8 +128,8 @@ func (g *Graph) foldShuffle(n *SDNode) SDValue {
 	if x := &g.Nodes[sources[0]]; x.Op == Splat {
 		period = x.Type.Lane().Bits() / 8
 	}
-	for i, from := range m.From[:m.Size] {
-		isIdentity = isIdentity && (from == AnyByte || int(from)%period == i%period)
+	for i := 0; i < m.Size && isIdentity; i++ {
+		isIdentity = m.From[i] == AnyByte || (int(m.From[i])^i)&(period-1) == 0
 	}
 	if isIdentity {
 		return g.As(n.Type, sources[0])

@@ -82,15 +82,21 @@ func (b *Bytes) SetLane(t Type, i int, k int64) {
 
 // VectorConst returns a constant vector. If its lanes are all equal it is a Const.
 func (g *Graph) VectorConst(t Type, b Bytes) SDValue {
-	first, lane, isSplat := b.Lane(t, 0), t.Lane(), true
-	known := knownConst(lane, first)
-	for i := range t.Lanes() {
-		if k := b.Lane(t, i); k != first {
-			isSplat, known = false, known.Meet(knownConst(lane, k))
-		}
+	// A bit of changes says that in some lane it differs from the bit below.
+	width, some, all, changes := t.laneBits(), uint64(0), ^uint64(0), uint64(1)
+	for at := 0; at < t.Bits()/8; at += 8 {
+		word := binary.LittleEndian.Uint64(b[at:])
+		some, all, changes = some|word, all&word, changes|(word^word<<1)
 	}
-	if isSplat {
-		return g.Const(t, first)
+	for half := 32; half >= width; half /= 2 {
+		some, all, changes = some|some>>half, all&(all>>half), changes|changes>>half
+	}
+	if (some^all)&t.Mask() == 0 {
+		return g.Const(t, int64(all))
+	}
+	known := Unknown
+	if t.Lane().IsInt() {
+		known = Known{^some & t.Mask(), all & t.Mask(), uint8(1 + bits.LeadingZeros64(changes<<(64-width)))}
 	}
 	clear(b[t.Bits()/8:])
 	index, ok := g.vectorIndex[b]

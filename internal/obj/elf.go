@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/ir"
 )
 
@@ -82,6 +83,11 @@ func (w *elfWriter) addHeader(h sectionHeader) uint32 {
 func (w *elfWriter) planSections() {
 	w.headers = make([]sectionHeader, symbolsIndex+1, 2*len(w.sections)+6)
 	w.indexOf = make([]uint32, len(w.sections))
+	names := 0
+	for _, s := range w.sections {
+		names += len(".rela") + len(s.name) + 1
+	}
+	w.strings = flat.Reserve(w.strings, names+256)
 	groups := map[string]*group{}
 	for i, s := range w.sections {
 		if s.group == "" {

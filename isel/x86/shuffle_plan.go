@@ -26,6 +26,7 @@ type stepKind uint8
 
 const (
 	given stepKind = iota // node
+	undefined
 	constant
 	instruction
 	lowHalf  // of x
@@ -40,6 +41,8 @@ type step struct {
 	imm     int16
 	cost    int16
 	x, y, z value
+	isLoad  bool
+	rank    uint8       // of a given node, 1 + how many of those are older
 	node    dag.SDValue // once it is made
 	content dag.Bytes
 
@@ -60,6 +63,7 @@ type planner struct {
 	floats   bool // the lanes are floats, whose instructions then spare a delay
 	steps    []step
 	weighing int32
+	known    knownPlans
 }
 
 var planners = sync.Pool{New: func() any { return new(planner) }}
@@ -72,8 +76,8 @@ func (u *vectorUnit) lowerShuffle(g *dag.Graph, v dag.SDValue) dag.SDValue {
 	}
 	p := planners.Get().(*planner)
 	defer planners.Put(p)
-	*p = planner{vectorUnit: u, g: g, floats: n.Type.Lane().IsFloat(), steps: append(p.steps[:0], step{}, step{})}
-	return g.As(n.Type, p.node(p.solve(m, p.operand(n.Args[0]), p.operand(n.Args[1])), n.Type.Lane()))
+	p.vectorUnit, p.g, p.floats, p.steps, p.weighing = u, g, n.Type.Lane().IsFloat(), append(p.steps[:0], step{}, step{}), 0
+	return g.As(n.Type, p.node(p.recall(m, p.operand(n.Args[0]), p.operand(n.Args[1])), n.Type.Lane()))
 }
 
 // zeroExtendedScalar returns the move from a general register, if that leaves all the zeros that are asked for.
@@ -103,12 +107,23 @@ func (p *planner) operand(v dag.SDValue) value {
 	if n.Op == dag.Pair && n.Uses <= 1 {
 		return p.join(p.operand(n.Args[0]), p.operand(n.Args[1]))
 	}
-	return p.add(step{size: uint8(n.Type.Bits() / 8), node: v})
+	s := step{size: uint8(n.Type.Bits() / 8), node: v, isLoad: n.Op == dag.Load, rank: 1}
+	if n.Op == dag.Undef {
+		s.kind = undefined
+	}
+	for i := range p.steps {
+		if other := &p.steps[i]; other.node > v {
+			other.rank++
+		} else if other.node != 0 && other.node < v {
+			s.rank++
+		}
+	}
+	return p.add(s)
 }
 
-func (p *planner) undefined(size int) value { return p.operand(p.g.Undef(dag.Vector(dag.I8, 8*size))) }
+func (p *planner) undefined(size int) value { return p.add(step{kind: undefined, size: uint8(size)}) }
 
-func (p *planner) isLoad(v value) bool { return p.g.At(p.steps[v].node).Op == dag.Load }
+func (p *planner) isLoad(v value) bool { return p.steps[v].isLoad }
 
 func (p *planner) zeros(size int) value {
 	return p.add(step{kind: constant, size: uint8(size), cost: zeroCost})
@@ -141,7 +156,7 @@ func (p *planner) join(low, high value) value {
 	s := step{kind: joined, size: 32, x: low, y: high, cost: instructionCost + crossingCost}
 	if low == impossible || high == impossible {
 		return impossible
-	} else if p.g.At(p.steps[high].node).Op == dag.Undef {
+	} else if p.steps[high].kind == undefined {
 		s.cost = 0
 	}
 	return p.add(s)
@@ -218,6 +233,8 @@ func (p *planner) node(v value, lane dag.Type) dag.SDValue {
 		return s.node
 	}
 	switch t := dag.Vector(lane, 8*int(s.size)); s.kind {
+	case undefined:
+		s.node = g.Undef(dag.Vector(dag.I8, 8*int(s.size)))
 	case constant:
 		s.node = g.VectorConst(t, s.content)
 	case lowHalf, highHalf:

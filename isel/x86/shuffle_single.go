@@ -232,7 +232,7 @@ func (p *planner) inEachHalf(r *request) value {
 		if operands, ok := quads.Match(func(i int) int { return quads.At(i)&(quads.Lanes-1) + i&1*quads.Lanes }); ok {
 			x, y := p.pick(r, operands)
 			// MOVSD overwrites the other operand. The one computed later is likelier to be where the result is wanted.
-			if quads.IsBlend() && p.can(opMOVSD) && !p.isLoad(y) && p.steps[y].node >= p.steps[x].node {
+			if quads.IsBlend() && p.can(opMOVSD) && !p.isLoad(y) && p.steps[y].rank >= p.steps[x].rank {
 				return p.do(sized{opMOVSD}, size, y, x, noImm)
 			}
 			return p.do(shufpd, size, x, y, selector(quads.From[:quads.Lanes], 1))
