@@ -68,7 +68,7 @@ func (a *attempt) try(c candidate) bool {
 	clear(a.ops[:])
 	inMnemonic := true
 	for i, p := range a.piecesOf(a.form)[c.piece:] {
-		text := a.Table.Text(p.Text)
+		text := a.Text(p.Text)
 		if i == 0 {
 			text = text[c.offset:]
 		}

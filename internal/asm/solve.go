@@ -89,9 +89,9 @@ func (a *attempt) tie() bool {
 	for i, o := range a.operands {
 		switch op := &a.ops[i]; {
 		case o.Fixed.Len > 0 && op.Kind == mir.KindNone:
-			*op = mir.UseOf(mir.Reg(slices.IndexFunc(a.set().Machine.Regs, func(r mir.RegInfo) bool { return r.Name == a.Table.Text(o.Fixed) })))
+			*op = mir.UseOf(mir.Reg(slices.IndexFunc(a.set().Machine.Regs, func(r mir.RegInfo) bool { return r.Name == a.Text(o.Fixed) })))
 		case o.Fixed.Len > 0 && a.record.Props&(mir.IsCall|mir.IsReturn) == 0: // its form may rely on the register
-			if op.Kind == mir.KindReg && a.Machine().Regs[op.Reg].Name != a.Table.Text(o.Fixed) {
+			if op.Kind == mir.KindReg && a.Machine().Regs[op.Reg].Name != a.Text(o.Fixed) {
 				return false
 			}
 		case o.Role == mir.UseTied:

@@ -103,6 +103,7 @@ type Emitter struct {
 	}
 	current *item // in the last pass
 	memo    *memo
+	texts   *textMemo
 	missed  missed
 	unwinder
 	stepper
@@ -116,8 +117,10 @@ type Emitter struct {
 // Function returns the code of f, which is the function at that index in the module's output.
 // If names is nil, it makes bytes; or else text.
 func (e *Emitter) Function(f *mir.Func, t *Target, s *table.Setting, names *obj.Names, index int) obj.Code {
-	if e.target != t {
-		e.target, e.encoder, e.memo = t, t.NewEncoder(e), new(memo)
+	if e.target != t || e.withText != (names != nil) {
+		if e.target, e.encoder, e.memo = t, t.NewEncoder(e), new(memo); names != nil {
+			e.texts = new(textMemo)
+		}
 		e.machine.Encoder, e.env.Terms, e.env.Machine = e.encoder, t.Table.Terms, &e.machine
 	}
 	e.Func, e.env.Setting, e.names, e.number, e.withText = f, s, names, index, names != nil
@@ -232,7 +235,7 @@ func (e *Emitter) instruction(id mir.InstID) {
 	switch {
 	case e.Func.Insts[id].Op == mir.OpAsm:
 		e.addAssembly(id)
-	case e.withText:
+	case e.Printed != nil:
 		e.step(id)
 		e.fixed(id)
 	default:

@@ -76,17 +76,19 @@ func (e *Emitter) print(form *table.Form) {
 	e.Text = append(e.Text, '\t')
 	inMnemonic := true
 	for _, piece := range table.In(t.Pieces, form.Pieces) {
+		out := e.Text
 		for i, text := 0, t.Text(piece.Text); i < len(text); i++ {
 			switch c := text[i]; {
 			case c == ';':
-				e.Text, inMnemonic = append(e.Text, '\n', '\t'), true
+				out, inMnemonic = append(out, '\n', '\t'), true
 				i++
 			case c == ' ' && inMnemonic:
-				e.Text, inMnemonic = append(e.Text, '\t'), false
+				out, inMnemonic = append(out, '\t'), false
 			default:
-				e.Text = append(e.Text, c)
+				out = append(out, c)
 			}
 		}
+		e.Text = out
 		e.printHole(piece)
 	}
 	if e.Text = append(e.Text, '\n'); e.Printed != nil {

@@ -228,12 +228,16 @@ func (e *Emitter) writeItem(it *item) {
 	case poolUser:
 		e.write(e.chooseForm(e.load(it.inst)))
 	default:
-		e.aim(it, 1)
-		e.mark(e.target.CodeMark)
-		// Whether it has a relocation may depend on those that it passes.
-		if !e.withText && e.recalled(it.inst, uint64(it.form)<<1|uint64(min(uint32(it.relocs-e.labels[it.label].relocs), 1))) {
-			return
-		}
+		e.writeBranch(it)
+	}
+}
+
+// writeBranch recalls only bytes, since its text names a label. Whether it has a relocation may depend on those that it passes.
+func (e *Emitter) writeBranch(it *item) {
+	e.aim(it, 1)
+	e.mark(e.target.CodeMark)
+	passesRelocs := min(uint32(it.relocs-e.labels[it.label].relocs), 1)
+	if e.missed.slot = -1; e.withText || !e.recalled(it.inst, uint64(it.form)<<1|uint64(passesRelocs)) {
 		e.write(e.chooseForm(e.load(it.inst)[it.form:][:1]))
 		e.remember()
 	}

@@ -1,13 +1,11 @@
 package emit
 
 import (
-	"encoding/binary"
-
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
 // memo has the bytes of instructions that were encoded lately, since most come again and again.
-// It relies on this: unless an instruction has a relocation or a literal, its bytes follow
+// It relies on this: unless an instruction has a relocation or a literal, its bytes and its text follow
 // from the target, Func.OptSize and the instruction itself.
 type memo [1 << memoBits]struct {
 	key  memoKey
@@ -17,16 +15,20 @@ type memo [1 << memoBits]struct {
 const (
 	memoBits    = 11
 	maxMemoSize = 7
+	maxMemoText = 31
 )
+
+// textMemo has the text of each entry of a memo. The last byte is its length.
+type textMemo [1 << memoBits][maxMemoText + 1]byte
 
 // memoKey is a whole instruction: a word for its head, and half a word for each operand.
 type memoKey struct{ head, first, second uint64 }
 
 // missed is an instruction that the memo lacks, and what had been emitted before it.
 type missed struct {
-	key                 memoKey
-	slot                int // or -1 if it has no key
-	code, relocs, items int
+	key                       memoKey
+	slot                      int // or -1 if it has no key
+	code, text, relocs, items int
 }
 
 // recalled emits an instruction's bytes if the memo has them. If not, remember may follow their
@@ -54,25 +56,35 @@ func (e *Emitter) recalled(id mir.InstID, detail uint64) bool {
 	}
 	slot := ((head*odd^first)*odd ^ second) * odd >> (64 - memoBits)
 	if entry := &e.memo[slot]; entry.key.head == head && entry.key.first == first && entry.key.second == second {
-		e.AppendCode(entry.code, int(entry.code>>56))
+		if e.AppendCode(entry.code, int(entry.code>>56)); e.withText {
+			text := &e.texts[slot]
+			e.Text = append(e.Text, text[:]...)[:len(e.Text)+int(text[maxMemoText])]
+		}
 		return true
 	}
 	m := &e.missed
-	m.key.head, m.key.first, m.key.second, m.slot, m.code, m.relocs, m.items = head, first, second, int(slot), len(e.Code), len(e.relocs), len(e.items)
+	m.key.head, m.key.first, m.key.second, m.slot = head, first, second, int(slot)
+	m.code, m.text, m.relocs, m.items = len(e.Code), len(e.Text), len(e.relocs), len(e.items)
 	return false
 }
 
 // remember enters the bytes of the instruction that recalled has just missed.
 func (e *Emitter) remember() {
 	m := &e.missed
-	if size := len(e.Code) - m.code; !e.withText && m.slot >= 0 && size <= maxMemoSize && len(e.relocs) == m.relocs && len(e.items) == m.items {
-		var code [8]byte
-		code[maxMemoSize] = byte(copy(code[:], e.Code[m.code:]))
-		e.memo[m.slot].key, e.memo[m.slot].code = m.key, binary.LittleEndian.Uint64(code[:])
+	if m.slot < 0 || len(e.Code)-m.code > maxMemoSize || len(e.Text)-m.text > maxMemoText || len(e.relocs) != m.relocs || len(e.items) != m.items {
+		return
+	}
+	code := uint64(0)
+	for i, b := range e.Code[m.code:] {
+		code |= uint64(b) << (8 * i & 63)
+	}
+	if e.memo[m.slot].key, e.memo[m.slot].code = m.key, code|uint64(len(e.Code)-m.code)<<56; e.withText {
+		text := &e.texts[m.slot]
+		text[maxMemoText] = byte(copy(text[:], e.Text[m.text:]))
 	}
 }
 
-// recall emits the bytes of an instruction whose size does not depend on addresses.
+// recall emits an instruction whose size does not depend on addresses.
 func (e *Emitter) recall(id mir.InstID) {
 	if !e.recalled(id, 0) {
 		e.fixed(id)

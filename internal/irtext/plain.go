@@ -57,7 +57,7 @@ func (p *Parser) plainRun(block ir.BlockID) (ended bool) {
 		ended = in.Op.IsTerminator()
 		if end == 0 || !w.endsLine(end, ended) || in.Type == ir.Void != (name == absent) {
 			f.Insts, f.Operands, f.Consts, f.Succs = f.Insts[:index], f.Operands[:operands], f.Consts[:consts], f.Succs[:succs]
-			p.forwards, ended = p.forwards[:forwards], false
+			p.forwards = p.forwards[:forwards]
 			break
 		}
 		if in.Op != ir.Phi {
@@ -389,9 +389,7 @@ func (p *Parser) plainPhi(in *ir.Inst, w *window, at place, t ir.Type) (end plac
 		}
 		p.incoming, end, at = append(p.incoming, from), at+2, at+3
 	}
-	for _, from := range p.incoming {
-		p.F.Operands = append(p.F.Operands, from)
-	}
+	p.F.Operands = append(p.F.Operands, p.incoming...)
 	in.Args.Len = int32(len(p.incoming))
 	return end
 }

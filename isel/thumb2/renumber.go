@@ -47,9 +47,8 @@ func Renumber(f *mir.Func, saved mir.Units) {
 func forEachOperand(f *mir.Func, visit func(*mir.Operand)) {
 	for _, b := range f.Order {
 		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
-			ops := f.Ops(&f.Insts[id])
-			for i := range ops {
-				visit(&ops[i])
+			for in, i := &f.Insts[id], int32(0); i < int32(in.NumOps); i++ {
+				visit(&f.Operands[in.First+i])
 			}
 		}
 	}

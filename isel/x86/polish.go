@@ -14,13 +14,13 @@ func polish(f *mir.Func) {
 		flagsLive := false
 		for id := f.Blocks[b].Last; id != 0; id = f.Insts[id].Prev {
 			in := &f.Insts[id]
-			switch ops := f.Ops(in); in.Op {
+			switch in.Op {
 			case opMOV32i, opMOV64i:
-				if ops[1].Imm == 0 && !flagsLive {
+				if f.Ops(in)[1].Imm == 0 && !flagsLive {
 					in.Op, in.NumOps, in.Props = opZERO, 1, mir.WritesFlags
 				}
 			case opADD32, opADD64:
-				if ops[0].Reg != ops[1].Reg {
+				if ops := f.Ops(in); ops[0].Reg != ops[1].Reg {
 					placeSum(f, id, flagsLive)
 				}
 			}
