@@ -113,6 +113,16 @@ func TestLinesAfterLinking(t *testing.T) {
 	})
 }
 
+func TestExplainWithDebugInfo(t *testing.T) {
+	forEachDebuggable(t, func(t *testing.T, tg target) {
+		ir, o := tg.frontEnd(t, "testdata/debug/steps.c", modes[2], "-g"), tg.options(modes[2], llc.Assembly)
+		plain := read(t, tg.llvmAssemble(t, compile(t, ir, o)))
+		if o.Explain = "chosen"; !bytes.Equal(read(t, tg.llvmAssemble(t, compile(t, ir, o))), plain) {
+			t.Error("the comments change the object")
+		}
+	})
+}
+
 // TestUntidyDebugInfo spaces the text in a way that LLVM does not, which the reader's quick ways decline.
 func TestUntidyDebugInfo(t *testing.T) {
 	t.Parallel()

@@ -16,6 +16,7 @@ import (
 type asmLine struct {
 	text string
 	inst mir.InstID // or 0 for a label, a directive or data
+	step int        // how many of the function's steps start here or earlier
 }
 
 // listAssembly emits a copy of the finished code as text, whatever the output is. While
@@ -29,14 +30,20 @@ func (f *Function) listAssembly(names *obj.Names, place int, assemble func(*emit
 			e.Text = fmt.Appendf(e.Text, "\x00%d\x00%s", id, line)
 		}
 	}
-	code := e.Function(clone(f.code[Placed]), &f.Target.Emit, f.Selector.Setting(), names, place)
+	m, offset, step := clone(f.code[Placed]), 0, 0
+	m.Trace = new(mir.Trace)
+	code := e.Function(m, &f.Target.Emit, f.Selector.Setting(), names, place)
 	for text := range strings.Lines(string(code.Text)) {
 		line := asmLine{text: strings.TrimSuffix(text, "\n")}
 		if rest, isInstruction := strings.CutPrefix(line.text, "\x00"); isInstruction {
 			number, text, _ := strings.Cut(rest, "\x00")
 			id, _ := strconv.Atoi(number)
-			line = asmLine{text, mir.InstID(id)}
+			line = asmLine{text: text, inst: mir.InstID(id)}
 		}
+		for step < len(m.Trace.Steps) && int(m.Trace.Steps[step].Text) <= offset {
+			step++
+		}
+		line.step, offset = step, offset+len(text)
 		f.assembly = append(f.assembly, line)
 	}
 }
@@ -71,7 +78,8 @@ func (f *Function) origin(m *mir.Func, id mir.InstID) (*unit, string) {
 const remarkColumn = 48
 
 // commented returns the assembly with the IR above each unit, the chooser beside each instruction, and what lost below.
-func (f *Function) commented() []byte {
+// It moves the steps, which debug information may need, to their places in that.
+func (f *Function) commented(steps []obj.Step) []byte {
 	// Where "@" cannot prefix a symbol's type, it is because it starts a comment.
 	mark := map[byte]string{'%': "@", '@': "#"}[f.Target.Emit.Object.TypePrefix]
 	var out []byte
@@ -85,6 +93,12 @@ func (f *Function) commented() []byte {
 			}
 		}
 	}
+	moved := 0
+	moveSteps := func(count int) {
+		for ; moved < min(count, len(steps)); moved++ {
+			steps[moved].Text = uint32(len(out))
+		}
+	}
 	remarks := f.remarks(f.Rejected)
 	for _, line := range f.assembly {
 		var u *unit
@@ -95,6 +109,7 @@ func (f *Function) commented() []byte {
 		if u != current {
 			leave()
 		}
+		moveSteps(line.step)
 		if current = u; line.inst == 0 || strings.HasSuffix(line.text, ":") {
 			out, shown = fmt.Appendf(out, "%s\n", line.text), nil
 			continue
@@ -112,6 +127,7 @@ func (f *Function) commented() []byte {
 		out = fmt.Appendf(out, "%s%*s%s %s\n", line.text, max(remarkColumn-width(line.text), 1), "", mark, maker)
 	}
 	leave()
+	moveSteps(len(steps))
 	return out
 }
 

@@ -105,6 +105,7 @@ func (f *Function) Reached(p Point) {
 
 func clone(m *mir.Func) *mir.Func {
 	c := *m
+	c.Trace = nil
 	c.Insts, c.Operands, c.Blocks, c.Order = slices.Clone(m.Insts), slices.Clone(m.Operands), slices.Clone(m.Blocks), slices.Clone(m.Order)
 	c.Edges, c.Regs, c.Classes, c.Cases = slices.Clone(m.Edges), slices.Clone(m.Regs), slices.Clone(m.Classes), slices.Clone(m.Cases)
 	c.Frame.Slots, c.Literals, c.Externs = slices.Clone(m.Frame.Slots), slices.Clone(m.Literals), slices.Clone(m.Externs)
@@ -118,7 +119,7 @@ func (f *Function) End(code *obj.Code, names *obj.Names, place int, assemble fun
 		f.listAssembly(names, place, assemble)
 	}
 	if code != nil && f.Comments {
-		code.Text = f.commented()
+		code.Text = f.commented(code.Steps)
 	}
 	f.log()
 	switch {
