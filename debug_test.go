@@ -113,6 +113,18 @@ func TestLinesAfterLinking(t *testing.T) {
 	})
 }
 
+// Without optimisation each statement has code, even one that only jumps.
+func TestEachLineHasCode(t *testing.T) {
+	t.Parallel()
+	source := "void f(int n) {\nfor (;;) {\nif (n == 1)\nbreak;\nif (n-- == 2)\ncontinue;\nif (n == 3)\nreturn;\n}\nif (n)\ngoto end;\nn++;\nend:;}\n"
+	text := compile(t, targets[0].frontEnd(t, save(t, "a.c", []byte(source)), modes[0], "-g"), targets[0].options(modes[0], llc.Assembly))
+	for _, line := range []int{1, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13} {
+		if !regexp.MustCompile(fmt.Sprintf(`\.loc\t\d+ %d `, line)).Match(text) {
+			t.Errorf("the line %d has no code", line)
+		}
+	}
+}
+
 func TestExplainWithDebugInfo(t *testing.T) {
 	forEachDebuggable(t, func(t *testing.T, tg target) {
 		ir, o := tg.frontEnd(t, "testdata/debug/steps.c", modes[2], "-g"), tg.options(modes[2], llc.Assembly)

@@ -178,7 +178,7 @@ func (b *Builder) Function(f *ir.Func, out *mir.Func, g *dag.Graph, t *Target, s
 	}
 	clear(b.externs)
 	clear(b.actions)
-	out.MayBeUnwound = b.sig.MayBeUnwound()
+	out.MayBeUnwound, out.KeepsJumps = b.sig.MayBeUnwound(), !o.Optimize
 	for i := range f.Blocks {
 		out.NewBlock(int32(i))
 	}

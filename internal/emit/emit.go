@@ -193,7 +193,7 @@ func (e *Emitter) block(b, next mir.BlockID) {
 		}
 		fallthrough
 	case len(succs) == 1:
-		if succs[0].To == next {
+		if succs[0].To == next && !f.IsKeptJump(b) {
 			return
 		}
 		e.jump(int32(succs[0].To))

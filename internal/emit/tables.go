@@ -51,7 +51,7 @@ func (e *Emitter) survey() {
 			e.tables[ref.Index()].succs = f.Succs(b)
 		}
 		for _, edge := range f.Succs(b) {
-			e.labelled[edge.To] = e.labelled[edge.To] || ref != 0 || f.Insts[f.Terminator(b)].Is(mir.SideEffects) || edge.To != e.after(i)
+			e.labelled[edge.To] = e.labelled[edge.To] || ref != 0 || f.Insts[f.Terminator(b)].Is(mir.SideEffects) || edge.To != e.after(i) || f.IsKeptJump(b)
 		}
 	}
 	offset := int64(0)

@@ -146,6 +146,7 @@ type Func struct {
 	Poll poll.Counter // for every pass on it; Reset keeps it
 
 	MayBeUnwound bool // it needs unwind tables
+	KeepsJumps   bool // see IsKeptJump
 
 	// ResultBits is how many low bits of the first result register a caller may read, if at most 16; or else 0.
 	ResultBits uint8
@@ -270,6 +271,12 @@ func (f *Func) Terminator(b BlockID) InstID {
 		return last
 	}
 	return 0
+}
+
+// IsKeptJump reports whether b is a block of the IR that only jumps, in code that is not optimised. That jump is
+// always made, with or without debug information, since it is the only place for a breakpoint on a break or a goto.
+func (f *Func) IsKeptJump(b BlockID) bool {
+	return f.KeepsJumps && b != 0 && f.Blocks[b].First == 0 && f.Blocks[b].Src == int32(b)
 }
 
 // SplitEdge puts a new block on the edge f.Edges[e] of the block from, and

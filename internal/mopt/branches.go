@@ -139,7 +139,7 @@ func (p *brancher) destination(b mir.BlockID) mir.BlockID {
 	path := p.path[:0]
 	for !p.blocks[b].visited {
 		next, ok := onlySucc(p.f, b)
-		if !ok || p.f.Blocks[b].First != 0 {
+		if !ok || p.f.Blocks[b].First != 0 || p.f.IsKeptJump(b) {
 			break
 		}
 		p.blocks[b].visited, path = true, append(path, b)
