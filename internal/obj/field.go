@@ -27,7 +27,7 @@ func (l *layout) field(r *ir.Reloc, owner place, pos ir.Pos) field {
 		}
 		f.reloc = bySize(f.size, l.machine.Abs32, l.machine.Abs64)
 	case l.isFixedDistance(r):
-		f.value += l.globals[r.Target].offset - l.globals[r.Minus].offset
+		f.value += l.valueOf(r.Target) - l.valueOf(r.Minus)
 		return f
 	case l.machine.Relaxes():
 		pair := differenceRelocs[r.Size]
@@ -37,7 +37,7 @@ func (l *layout) field(r *ir.Reloc, owner place, pos ir.Pos) field {
 		if r.ViaPLT && f.size == 4 && l.machine.PLT32 != 0 && !l.module.Globals[r.Target].DSOLocal {
 			f.reloc = l.machine.PLT32
 		}
-		f.value += owner.offset + r.Offset - l.globals[r.Minus].offset
+		f.value += owner.offset + r.Offset - l.valueOf(r.Minus)
 	}
 	switch {
 	case f.reloc == 0:
@@ -46,6 +46,14 @@ func (l *layout) field(r *ir.Reloc, owner place, pos ir.Pos) field {
 		l.refuseAt(pos, "%q has no address in an object file", l.module.Globals[r.Target].Name)
 	}
 	return f
+}
+
+// valueOf returns a global's address within its section, as its symbol has it.
+func (l *layout) valueOf(id ir.GlobalID) int64 {
+	if l.thumb[id] {
+		return l.globals[id].offset | 1
+	}
+	return l.globals[id].offset
 }
 
 func bySize(size uint8, four, eight uint32) uint32 {

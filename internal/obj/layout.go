@@ -29,6 +29,7 @@ type layout struct {
 	named    map[[2]string]bool // the names and groups of the sections
 
 	globals   []place // by GlobalID; an alias is in its aliasee's section
+	thumb     []bool  // by GlobalID: the address is 1 past the place
 	functions []place // by index in code
 	tables    []place // likewise
 	commons   []ir.GlobalID
@@ -100,6 +101,7 @@ func newLayout(m *ir.Module, names *Names, machine *Machine, o Options, code []C
 		byKey:     map[sectionKey]*section{},
 		named:     map[[2]string]bool{},
 		globals:   make([]place, len(m.Globals)),
+		thumb:     make([]bool, len(m.Globals)),
 		functions: make([]place, len(code)),
 		tables:    make([]place, len(code)),
 		pool:      map[Literal]int32{},
@@ -125,6 +127,7 @@ func newLayout(m *ir.Module, names *Names, machine *Machine, o Options, code []C
 	for base, aliases := range l.aliases {
 		for _, a := range aliases {
 			l.globals[a.id] = place{l.globals[base].section, l.globals[base].offset + a.offset}
+			l.thumb[a.id] = l.thumb[base]
 		}
 	}
 	return l, l.failure()
@@ -176,7 +179,7 @@ func (l *layout) placeFunction(index int32) {
 	at.section.shrinking = at.section.shrinking || l.machine.mayShrink(c)
 	l.functions[index] = at
 	if c.Global != ir.NoGlobal {
-		l.globals[c.Global] = at
+		l.globals[c.Global], l.thumb[c.Global] = at, c.Thumb
 	}
 	if len(c.Tables) > 0 || len(c.TablesText) > 0 {
 		tables := item{kind: tablesItem, index: index, align: log2(l.machine.PointerSize)}
