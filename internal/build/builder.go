@@ -50,6 +50,9 @@ type Target struct {
 	GotForExterns bool // even without PIC, a symbol that is not dso_local is reached through the GOT
 	PCRelative    bool // even without PIC, code cannot reach the address 0 that an undefined weak symbol has
 
+	// DeletesWeakCalls says that linkers make a call of an undefined weak symbol do nothing.
+	DeletesWeakCalls bool
+
 	Floats FloatABI
 
 	MaxInlineMoves int  // the most stores that are better than a call of memcpy or memset

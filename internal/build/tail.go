@@ -16,7 +16,7 @@ func (b *Builder) tailCall(v ir.Value) bool {
 	in := &b.f.Insts[v]
 	site := &b.f.Calls[in.Imm]
 	wanted := site.Tail == ir.Tail && b.sig.Attrs&ir.DisableTailCalls == 0 && !b.out.Frame.ReturnsTwice && !b.protected
-	if site.Tail != ir.MustTail && (!wanted || !b.isReturned(v) || !b.fitsOwnCall(in)) {
+	if site.Tail != ir.MustTail && (!wanted || !b.isReturned(v) || b.mayBeDeleted(in) || !b.fitsOwnCall(in)) {
 		return false
 	}
 	if obstacle := b.obstacleToJump(in); obstacle != "" {
@@ -55,6 +55,13 @@ func (b *Builder) isReturned(v ir.Value) bool {
 // maxReturnBlock bounds the search for a return after a jump.
 const maxReturnBlock = 8
 
+// mayBeDeleted reports whether the linker may put a no-op in place of a call, or of a jump to its callee, which would then run on.
+func (b *Builder) mayBeDeleted(in *ir.Inst) bool {
+	args := b.f.Args(in)
+	callee := b.f.Def(args[len(args)-1])
+	return b.DeletesWeakCalls && callee.Op == ir.GlobalAddr && b.f.Module.Globals[callee.Imm].Linkage == ir.ExternWeak
+}
+
 // fitsOwnCall reports whether a call gives its results as the function must, and its arguments are cheap to put in place.
 func (b *Builder) fitsOwnCall(in *ir.Inst) bool {
 	c, own := &b.calls[0], &b.calls[1]
@@ -87,9 +94,11 @@ func (b *Builder) passesOwnSRet(in *ir.Inst) bool {
 	return i >= 0 && b.f.Args(in)[i] == ir.Value(slices.IndexFunc(b.sig.ParamAttrs, isSRet))
 }
 
-// obstacleToJump says where a call stands that would lose an argument to the epilogue or the jump, or returns "".
+// obstacleToJump says where a call stands that would lose an argument or its way back to the epilogue or the jump, or returns "".
 func (b *Builder) obstacleToJump(in *ir.Inst) string {
 	switch args := b.f.Args(in); {
+	case b.sig.Interrupt != "":
+		return "in an interrupt handler"
 	case len(b.preserved) > 0:
 		return "in a function that preserves the registers of arguments"
 	case b.f.Def(args[len(args)-1]).Op != ir.GlobalAddr && slices.ContainsFunc(b.argumentAttrs(in), func(a ir.ParamAttrs) bool { return a.Flags&ir.Nest != 0 }):

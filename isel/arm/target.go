@@ -89,7 +89,7 @@ func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 		Build: build.Target{
 			Word: dag.I32, Legal: floats, Convention: aapcs{hardFloat, floats}, VectorsAsIntegers: true,
 			StackAlign: 3, VAListSize: 4, PIC: on["pic"], MaxInlineMoves: 4, Unaligned: !on["strict-align"],
-			ExceptionRegs: [2]mir.Reg{r0, r0 + 1}, EndsCleanups: true, CacheRoutine: "__clear_cache",
+			ExceptionRegs: [2]mir.Reg{r0, r0 + 1}, EndsCleanups: true, CacheRoutine: "__clear_cache", DeletesWeakCalls: true,
 			FoldsAddress: set.foldsAddress, Routine: routine, AtomicBits: 64, ThreadPointerRoutine: "__aeabi_read_tp",
 			TableOperand: func(_ *dag.Graph, _ mir.Ref, index dag.SDValue) dag.SDValue { return index },
 		},

@@ -30,10 +30,16 @@ func execute(t *testing.T, src string, o llc.Options, wanted ...string) (direct 
 		}
 	}
 	for _, object := range append([]string{direct}, assembled...) {
-		run(t, "arm-linux-gnueabihf-gcc", "gcc-arm-linux-gnueabihf", object, "-o", object+".exe")
-		run(t, "qemu-arm", "qemu-user", "-L", "/usr/arm-linux-gnueabihf", object+".exe")
+		linkAndRun(t, object)
 	}
 	return direct, assembled
+}
+
+// linkAndRun checks that an object's main returns 0.
+func linkAndRun(t *testing.T, object string) {
+	t.Helper()
+	run(t, "arm-linux-gnueabihf-gcc", "gcc-arm-linux-gnueabihf", object, "-o", object+".exe")
+	run(t, "qemu-arm", "qemu-user", "-L", "/usr/arm-linux-gnueabihf", object+".exe")
 }
 
 // machine returns a program that goes through all the cases of a switch in a loop.
@@ -148,5 +154,50 @@ attributes #1 = { "target-features"="+thumb-mode" }`
 		if _, marks := code(t, direct); !strings.HasSuffix(marks[0], "$t") || !strings.HasSuffix(marks[1], "$a") {
 			t.Errorf("the mapping symbols are %v", marks)
 		}
+	}
+}
+
+// TestDistancesToThumb adds each distance that the compiler works out itself to its base, and compares that with a relocated address.
+func TestDistancesToThumb(t *testing.T) {
+	src := `
+@datum = internal constant i32 0, section ".text"
+@other_name = internal alias void (), ptr @thumb
+define internal void @thumb() "target-features"="+thumb-mode" { ret void }
+define internal void @arm() "target-features"="-thumb-mode" { ret void }
+`
+	names, main, n := []string{"datum", "other_name", "thumb", "arm"}, "define i32 @main() {\n", 0
+	for _, to := range names {
+		for _, from := range names {
+			n++
+			src += fmt.Sprintf("@d%d = internal global i32 sub (i32 ptrtoint (ptr @%s to i32), i32 ptrtoint (ptr @%s to i32))\n", n, to, from)
+			main += fmt.Sprintf(`%%d%d = load volatile i32, ptr @d%[1]d
+%%p%[1]d = getelementptr i8, ptr @%[3]s, i32 %%d%[1]d
+%%same%[1]d = icmp eq ptr %%p%[1]d, @%[2]s
+br i1 %%same%[1]d, label %%next%[1]d, label %%wrong%[1]d
+wrong%[1]d: ret i32 %[1]d
+next%[1]d:
+`, n, to, from)
+		}
+	}
+	object, err := llc.Compile(t.Context(), []byte(src+main+"ret i32 0 }"), llc.Options{Triple: thumbTriple, PIC: true, FileType: llc.Object})
+	path := filepath.Join(t.TempDir(), "distances.o")
+	if err == nil {
+		err = os.WriteFile(path, object, 0o666)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	linkAndRun(t, path)
+}
+
+// TestMissingWeakCallee ends a function with a call that the linker deletes. A jump there would run on into the next function.
+func TestMissingWeakCallee(t *testing.T) {
+	const src = `
+declare extern_weak hidden void @hook()
+define internal void @notify() { tail call void @hook()  ret void }
+define void @next() { call void @llvm.trap()  unreachable }
+define i32 @main() { call void @notify()  ret i32 0 }`
+	for _, name := range []string{triple, thumbTriple} {
+		execute(t, src, llc.Options{Triple: name})
 	}
 }
