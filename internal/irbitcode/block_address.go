@@ -1,21 +1,11 @@
 package irbitcode
 
 import (
-	"cmp"
-	"slices"
-	"sync"
-
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/irread"
 )
 
-// blockNumbers holds the addresses of the blocks of each function that needs them, as irread.Builder.BlockAddress describes.
-type blockNumbers struct {
-	sync.Mutex
-	ofFunction map[ir.GlobalID][]uint64
-}
-
-// numberBlocks returns the address of each block of a body; that of its entry is 0.
+// numberBlocks returns the address of each block of a body, as irread.Builder.BlockAddress describes; that of its entry is 0.
 func (p *Parser) numberBlocks(body *Body) (numbers []uint64) {
 	var c cursor
 	last := uint64(0)
@@ -44,20 +34,12 @@ func (p *Parser) numberBlocks(body *Body) (numbers []uint64) {
 
 // blockNumber returns the constant that stands for a block of a function.
 func (p *Parser) blockNumber(function ir.GlobalID, block uint64) ir.Value {
-	all := &p.s.blockNumbers
-	all.Lock()
-	defer all.Unlock()
-	if all.ofFunction[function] == nil {
-		i, found := slices.BinarySearchFunc(p.s.Bodies, function, func(b Body, id ir.GlobalID) int { return cmp.Compare(b.Global, id) })
-		if !found {
-			irread.FailAt(p.pos, "blockaddress needs a function that this module defines")
-		}
-		if all.ofFunction == nil {
-			all.ofFunction = map[ir.GlobalID][]uint64{}
-		}
-		all.ofFunction[function] = p.numberBlocks(&p.s.Bodies[i])
-	}
-	number := *entry(&p.cursor, all.ofFunction[function], block, "block")
+	numbers := p.s.blockNumbers.Of(function, p.pos, irread.Bodies[[]uint64]{
+		Count:    len(p.s.Bodies),
+		Function: func(i int) ir.GlobalID { return p.s.Bodies[i].Global },
+		Number:   func(i int) []uint64 { return p.numberBlocks(&p.s.Bodies[i]) },
+	})
+	number := *entry(&p.cursor, numbers, block, "block")
 	if number == 0 {
 		irread.FailAt(p.pos, "the entry block has no address")
 	}

@@ -14,7 +14,7 @@ type Parser struct {
 	nested cursor // for a block inside the body
 
 	locals      valueTable // the parameters, the constants, then the instructions that have a result
-	forwards    []forward
+	forwards    irread.Forwards
 	blockTotal  uint64
 	firstInst   int      // of the open block
 	firstSucc   int      // likewise
@@ -44,16 +44,6 @@ type operand struct {
 	value ir.Value
 	valueType
 }
-
-// forward is a use of a value before its definition. Until the body ends, the
-// operand holds firstForward plus the index of this record.
-type forward struct {
-	id  uint32
-	typ ir.Type
-	pos ir.Pos
-}
-
-const firstForward = 1 << 30
 
 // NewParser returns a parser for s's bodies.
 func (s *Source) NewParser() *Parser { return s.newParser(s.Module.Types.Extend()) }
@@ -123,7 +113,7 @@ func (p *Parser) reset(body *Body) {
 // blockCount takes the number of a body's blocks, each of which needs an entry.
 func (c *cursor) blockCount() uint64 {
 	n := c.take()
-	if c.need(n, c.idWidth); n == 0 || n >= firstForward {
+	if c.need(n, c.idWidth); n == 0 || n >= irread.FirstForward {
 		damaged(c.pos, "a body cannot have %d blocks", n)
 	}
 	return n
@@ -205,8 +195,7 @@ func (p *Parser) defined(id uint32) operand {
 // ofType returns a value that must have type t.
 func (p *Parser) ofType(id uint32, t valueType) operand {
 	if id >= p.valueCount() {
-		p.forwards = append(p.forwards, forward{id, t.Type, ir.Pos(p.pos)})
-		return operand{ir.Value(firstForward + len(p.forwards) - 1), t}
+		return operand{p.forwards.Add(id, t.Type, p.pos), t}
 	}
 	o := p.defined(id)
 	p.checkType(o.Type, t.Type)
@@ -253,16 +242,12 @@ func (p *Parser) resolveForwards() {
 	}
 	for i := range p.forwards {
 		use := &p.forwards[i]
-		p.pos = int(use.pos)
-		o := p.defined(use.id)
-		p.checkType(o.Type, use.typ)
-		use.id = uint32(o.value)
+		p.pos = int(use.Pos)
+		o := p.defined(use.ID)
+		p.checkType(o.Type, use.Type)
+		use.ID = uint32(o.value)
 	}
-	for i, v := range p.F.Operands {
-		if v >= firstForward {
-			p.F.Operands[i] = ir.Value(p.forwards[v-firstForward].id)
-		}
-	}
+	p.forwards.PatchOperands(&p.F)
 }
 
 // blockID takes the number of a block.

@@ -52,7 +52,7 @@ type Source struct {
 	profileKind   uint64
 	debug         debugIndex
 
-	blockNumbers blockNumbers
+	blockNumbers irread.Numberings[[]uint64]
 }
 
 // Body is the definition of a function.

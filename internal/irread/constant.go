@@ -85,19 +85,3 @@ func (b *Builder) AddExpression(in *ir.Inst, mark int) ir.Value {
 	}
 	return b.AddConstant(*in)
 }
-
-// BlockNumber returns the number that stands for a block.
-func (b *Builder) BlockNumber(n uint64, pos int) ir.Value {
-	return b.IntConstant(ir.Int(b.Types.Bits(ir.Ptr)), n, pos)
-}
-
-// BlockAddress returns the address of the block that has a BlockNumber.
-//
-// The address is that small number, and an indirectbr is a switch on it. So initialisers need no relocations
-// into code, and the distance between two blocks is known before either is compiled. A function's numbers count
-// from 1: first the targets of each indirectbr, so that its table is dense, and then the other blocks but the entry.
-func (b *Builder) BlockAddress(number ir.Value, pos int) ir.Value {
-	mark := len(b.Operands)
-	b.Operands = append(b.Operands, number)
-	return b.AddConstant(ir.Inst{Op: ir.IntToPtr, Type: ir.Ptr, Args: b.PopOperands(mark), Pos: ir.Pos(pos)})
-}

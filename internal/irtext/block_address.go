@@ -1,18 +1,9 @@
 package irtext
 
 import (
-	"cmp"
-	"slices"
-	"sync"
-
 	"github.com/llc-go/llc-go/internal/ir"
+	"github.com/llc-go/llc-go/internal/irread"
 )
-
-// blockNumbers numbers the blocks of each function that needs it, for the reader and all parsers alike.
-type blockNumbers struct {
-	sync.Mutex
-	ofFunction map[ir.GlobalID]*symbols
-}
 
 // numberBlocks lists the blocks of a body but its entry, in the order that irread.Builder.BlockAddress describes.
 func numberBlocks(src []byte, body *Body) *symbols {
@@ -45,20 +36,11 @@ func (p *Parser) blockNumber(function ir.GlobalID, pos int) ir.Value {
 	if p.tok != tLocal {
 		p.expected("the name of a block")
 	}
-	all := &p.s.blockNumbers
-	all.Lock()
-	defer all.Unlock()
-	if all.ofFunction[function] == nil {
-		i, found := slices.BinarySearchFunc(p.s.Bodies, function, func(b Body, id ir.GlobalID) int { return cmp.Compare(b.Global, id) })
-		if !found {
-			failAt(pos, "blockaddress needs a function that this module defines")
-		}
-		if all.ofFunction == nil {
-			all.ofFunction = map[ir.GlobalID]*symbols{}
-		}
-		all.ofFunction[function] = numberBlocks(p.src, &p.s.Bodies[i])
-	}
-	id := all.ofFunction[function].find(&p.token)
+	id := p.s.blockNumbers.Of(function, pos, irread.Bodies[*symbols]{
+		Count:    len(p.s.Bodies),
+		Function: func(i int) ir.GlobalID { return p.s.Bodies[i].Global },
+		Number:   func(i int) *symbols { return numberBlocks(p.src, &p.s.Bodies[i]) },
+	}).find(&p.token)
 	if id == absent {
 		failAt(p.pos, "%s must be a block of that function, other than its entry", p.spelling(p.pos))
 	}

@@ -17,7 +17,7 @@ type Parser struct {
 	names       symbols
 	numberLimit uint64
 	nextNumber  uint64 // the name of the next value or block that has none
-	forwards    []forward
+	forwards    irread.Forwards
 
 	// Lists under construction. They are stacks because constants and types nest.
 	typeStack []ir.Type
@@ -41,16 +41,6 @@ type local struct {
 	typ   ir.Type
 	value ir.Value // or a BlockID, if typ is labelType
 }
-
-// forward is a use of a name before its definition. Until the body ends, the
-// operand or successor holds firstForward plus the index of this record.
-type forward struct {
-	local int32
-	typ   ir.Type
-	pos   ir.Pos
-}
-
-const firstForward = 1 << 30
 
 // NewParser returns a parser for s's bodies.
 func (s *Source) NewParser() *Parser { return s.newParser(s.Module.Types.Extend()) }
@@ -235,8 +225,7 @@ func (p *Parser) useLocal(t ir.Type) ir.Value {
 
 // useLater returns what stands for a local that is not yet defined.
 func (p *Parser) useLater(id int32, t ir.Type, pos int) ir.Value {
-	p.forwards = append(p.forwards, forward{id, t, ir.Pos(pos)})
-	return ir.Value(firstForward + len(p.forwards) - 1)
+	return p.forwards.Add(uint32(id), t, pos)
 }
 
 func (p *Parser) wrongType(pos int, found, want ir.Type) {
@@ -247,27 +236,21 @@ func (p *Parser) resolveForwards() {
 	if len(p.forwards) == 0 {
 		return
 	}
-	for _, use := range p.forwards {
-		switch found, pos := p.locals[use.local].typ, int(use.pos); {
-		case found == use.typ:
-		case found != ir.Void:
-			p.wrongType(pos, found, use.typ)
-		case use.typ == labelType:
+	for i := range p.forwards {
+		use := &p.forwards[i]
+		switch found, pos := p.locals[use.ID], int(use.Pos); {
+		case found.typ == use.Type:
+			use.ID = uint32(found.value)
+		case found.typ != ir.Void:
+			p.wrongType(pos, found.typ, use.Type)
+		case use.Type == labelType:
 			failAt(pos, "block %s is not defined", p.spelling(pos))
 		default:
 			failAt(pos, "value %s is not defined", p.spelling(pos))
 		}
 	}
-	for i, v := range p.F.Operands {
-		if v >= firstForward {
-			p.F.Operands[i] = p.locals[p.forwards[v-firstForward].local].value
-		}
-	}
-	for i := range p.F.Succs {
-		if s := &p.F.Succs[i]; s.To >= firstForward {
-			s.To = ir.BlockID(p.locals[p.forwards[s.To-firstForward].local].value)
-		}
-	}
+	p.forwards.PatchOperands(&p.F)
+	p.forwards.PatchSuccessors(&p.F)
 }
 
 // value reads a value of type t.

@@ -39,7 +39,7 @@ type Source struct {
 	weights []uint32
 	debug   debugIndex
 
-	blockNumbers blockNumbers
+	blockNumbers irread.Numberings[*symbols]
 }
 
 // Body is the definition of a function.
