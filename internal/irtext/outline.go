@@ -130,22 +130,36 @@ const bodyMarks = `}{"/`
 
 // markFinder remembers where each of bodyMarks comes next, so that each byte of
 // the file is searched once for each mark, by the library's vector code.
-type markFinder [len(bodyMarks)]int
+type markFinder struct {
+	next    [len(bodyMarks)]int
+	horizon int // where the searches stop for now
+}
+
+// markStretch is how far the searches go at once, so that all but the first find the text in the cache.
+const markStretch = 32 << 10
 
 // first returns the place of the first mark at or after from, or len(src).
 // The argument is above 0, and never falls from one call to the next.
 func (m *markFinder) first(src []byte, from int) int {
-	nearest := len(src)
-	for i := range m {
-		if m[i] < from {
-			m[i] = len(src)
-			if n := bytes.IndexByte(src[from:], bodyMarks[i]); n >= 0 {
-				m[i] = from + n
-			}
+	for {
+		if from >= m.horizon {
+			*m = markFinder{horizon: min(from+markStretch, len(src))}
 		}
-		nearest = min(nearest, m[i])
+		nearest := m.horizon
+		for i := range m.next {
+			if m.next[i] < from {
+				m.next[i] = m.horizon
+				if n := bytes.IndexByte(src[from:m.horizon], bodyMarks[i]); n >= 0 {
+					m.next[i] = from + n
+				}
+			}
+			nearest = min(nearest, m.next[i])
+		}
+		if nearest < m.horizon || nearest == len(src) {
+			return nearest
+		}
+		from = nearest
 	}
-	return nearest
 }
 
 // bodyEnd returns the place after the brace that closes the one at open, or -1.
