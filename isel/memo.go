@@ -48,7 +48,7 @@ const (
 	memoWarmUp   = 32 // blocks, so that a small module does not pay for the buckets
 
 	// A store starts afresh when its keys have so many words.
-	maxRecentWords  = 1 << 13
+	maxRecentWords  = 1 << 11
 	maxLastingWords = 1 << 17
 )
 
