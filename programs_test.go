@@ -1,6 +1,8 @@
 package llc_test
 
 import (
+	"bytes"
+	"debug/elf"
 	"os"
 	"path/filepath"
 	"strings"
@@ -108,5 +110,26 @@ func TestExample(t *testing.T) {
 	forEachTarget(t, func(t *testing.T, tg target) {
 		object := compile(t, read(t, "examples/gcd.ll"), tg.options(modes[3], llc.Object))
 		tg.execute(t, tg.link(t, "bfd", modes[3], save(t, "gcd.o", object)), "21")
+	})
+}
+
+// A C library writes memcpy with memcpy.inline, so a call of it there would never end.
+func TestInlineMemoryCallsNoLibrary(t *testing.T) {
+	forEachTarget(t, func(t *testing.T, tg target) {
+		for _, m := range modes {
+			f, err := elf.NewFile(bytes.NewReader(compile(t, read(t, "testdata/programs/inline_memory.ll"), tg.options(m, llc.Object))))
+			if err != nil {
+				t.Fatal(err)
+			}
+			symbols, err := f.Symbols()
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, s := range symbols {
+				if s.Section == elf.SHN_UNDEF && strings.Contains(s.Name, "mem") {
+					t.Errorf("%s: the object needs %s", m.name, s.Name)
+				}
+			}
+		}
 	})
 }

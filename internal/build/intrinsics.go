@@ -84,6 +84,10 @@ func (b *Builder) query(in *ir.Inst, id ir.Intrinsic) []dag.SDValue {
 
 func (b *Builder) systemIntrinsic(in *ir.Inst, id ir.Intrinsic) []dag.SDValue {
 	arg := func(i int) dag.SDValue { return b.scalar(b.f.Args(in)[i]) }
+	if in.Flags&ir.NoLibrary != 0 {
+		b.withoutLibrary(id, arg(0), arg(1), arg(2), accessOf(in))
+		return nil
+	}
 	switch id {
 	case ir.MemCpy, ir.MemMove:
 		b.copyBytes(arg(0), arg(1), arg(2), accessOf(in), id == ir.MemMove)

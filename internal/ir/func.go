@@ -128,6 +128,8 @@ const (
 	// These two describe the type of an alloca: see Func.BufferFlags.
 	HasArray
 	HasBuffer // a large array of bytes
+
+	NoLibrary // a memcpy.inline or a memset.inline, which may be how the library itself is written
 )
 
 // Inst is an instruction, a parameter or a constant. A constant expression is an

@@ -24,9 +24,9 @@ const (
 	Allowed          // the questions whether to make a check, whose arguments are left out
 	LeadingZeroLanes // experimental.cttz.elts
 
-	MemCpy // also memcpy.inline; destination, source, length
+	MemCpy // with NoLibrary, memcpy.inline; destination, source, length
 	MemMove
-	MemSet // also memset.inline; destination, byte, length
+	MemSet // with NoLibrary, memset.inline; destination, byte, length
 	VAStart
 	VAEnd
 	VACopy

@@ -32,6 +32,7 @@ const (
 	dropArgs
 	dropCall
 	memoryArgs     // the volatile flag, and in old text the alignment, move into the instruction
+	inlineArgs     // the same, and the instruction gets ir.NoLibrary
 	maskedArgs     // likewise the alignment, which was an argument until LLVM 22
 	registerArgs   // the call becomes inline assembly
 	objectSizeArgs // old text lacks the last flags
@@ -74,9 +75,11 @@ var intrinsicsByName = func() map[string]*Intrinsic {
 		{Intrinsic{id: ir.LifetimeStart, args: keepLast}, "lifetime.start"},
 		{Intrinsic{id: ir.LifetimeEnd, args: keepLast}, "lifetime.end"},
 		{Intrinsic{id: ir.ObjectSize, args: objectSizeArgs}, "objectsize"},
-		{Intrinsic{id: ir.MemCpy, args: memoryArgs}, "memcpy memcpy.inline"},
+		{Intrinsic{id: ir.MemCpy, args: memoryArgs}, "memcpy"},
+		{Intrinsic{id: ir.MemCpy, args: inlineArgs}, "memcpy.inline"},
 		{Intrinsic{id: ir.MemMove, args: memoryArgs}, "memmove"},
-		{Intrinsic{id: ir.MemSet, args: memoryArgs}, "memset memset.inline"},
+		{Intrinsic{id: ir.MemSet, args: memoryArgs}, "memset"},
+		{Intrinsic{id: ir.MemSet, args: inlineArgs}, "memset.inline"},
 		{Intrinsic{id: ir.MaskedLoad, args: maskedArgs}, "masked.load"},
 		{Intrinsic{id: ir.MaskedStore, args: maskedArgs}, "masked.store"},
 		{Intrinsic{id: ir.MaskedGather, args: maskedArgs}, "masked.gather"},
@@ -169,6 +172,9 @@ func (b *Builder) normaliseArguments(in *ir.Inst, c *Call, attrs []ir.ParamAttrs
 	case rule >= constrainedArgs:
 		b.constrain(in, c.Known, c.ArgTypes)
 	case rule == memoryArgs:
+		b.memoryArguments(in, attrs)
+	case rule == inlineArgs:
+		in.Flags |= ir.NoLibrary
 		b.memoryArguments(in, attrs)
 	case rule == maskedArgs && n >= 3:
 		b.maskedArguments(in, attrs)
