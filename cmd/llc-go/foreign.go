@@ -40,7 +40,7 @@ var foreignFlags = []foreignFlag{
 	{"x", ignoredValue, "ir", "Only IR is read."},
 	{"exception-model meabi", ignoredValue, "default", "The triple decides."},
 	{"tailcallopt", refused, "", "Mark the calls that must be jumps as musttail."},
-	{"disable-tail-calls", refused, "", "Use -O0, or notail in the IR."},
+	{"disable-tail-calls", refused, "", "Use notail or the attribute disable-tail-calls in the IR."},
 	{"disable-fp-elim", refused, "", "Use -frame-pointer=all."},
 	{"emulated-tls enable-tlsdesc stackrealign stack-alignment use-ctors nozero-initialized-in-bss", refused, "", "The ABI and the sections are the target's usual ones."},
 	{"split-dwarf-file split-dwarf-output dwarf64", refused, "", "DWARF stays in the object, with offsets of 32 bits."},
