@@ -28,11 +28,10 @@ func (s *Selector) asm(v dag.SDValue) {
 			ops[arg.Imm] = s.asmAddress(arg.Args[0], ops[arg.Imm].Imm != 0)
 		}
 	}
-	if s.f.Frame.FramePointer && !s.f.Frame.Naked && slices.ContainsFunc(ops, func(op mir.Operand) bool {
+	if s.takesFramePointer == nil && slices.ContainsFunc(ops, func(op mir.Operand) bool {
 		return (op.Role == mir.UseFixed || op.Role == mir.DefFixed) && mir.Reg(op.With) == s.target.FramePointer
 	}) {
-		name := s.target.Machine.Regs[s.target.FramePointer].Name
-		panic(&ir.Error{Pos: s.source.Insts[n.Src].Pos, Message: "inline assembly cannot have " + name + ", which is this function's frame pointer"})
+		s.takesFramePointer = &s.source.Insts[n.Src]
 	}
 	switch {
 	case call.IsEmpty:
@@ -41,6 +40,18 @@ func (s *Selector) asm(v dag.SDValue) {
 		s.add(mir.OpAsm, ops...).Props |= mir.Terminator
 	default:
 		s.add(mir.OpAsm, ops...)
+	}
+}
+
+// settleFramePointer runs once all blocks are selected, since any call may be what gives a function its frame pointer.
+func (s *Selector) settleFramePointer() {
+	switch frame := &s.f.Frame; {
+	case frame.Naked:
+	case s.takesFramePointer == nil:
+		frame.FramePointer = frame.FramePointer || frame.HasCalls && s.Builder.FramePointerPolicy() == ir.FramePointerNonLeaf
+	case frame.FramePointer:
+		name := s.target.Machine.Regs[s.target.FramePointer].Name
+		panic(&ir.Error{Pos: s.takesFramePointer.Pos, Message: "inline assembly cannot have " + name + ", which is this function's frame pointer"})
 	}
 }
 

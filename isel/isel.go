@@ -45,6 +45,8 @@ type Selector struct {
 	widenings widenings
 	memo      memo
 	cover
+
+	takesFramePointer *ir.Inst // the first inline assembly that needs that register
 }
 
 // Function selects f into out.
@@ -61,8 +63,9 @@ func (s *Selector) Function(f *ir.Func, out *mir.Func, t *Target, o build.Option
 	s.record.Use(t.Table, &s.g, &s.setting)
 	s.g.Poll.Ask = out.Poll.Ask
 	clear(s.literals)
-	s.widenings.extended = s.widenings.extended[:0]
+	s.widenings.extended, s.takesFramePointer = s.widenings.extended[:0], nil
 	s.Builder.Function(f, out, &s.g, &t.Build, (*blockSelector)(s), o)
+	s.settleFramePointer()
 	out.Reserved = t.Frame.Reserved(out) | out.Frame.Forfeited
 	if o.Optimize {
 		s.widenings.drop(out, t)

@@ -33,10 +33,7 @@ func (b *Builder) planFrame() {
 			total += b.staticAlloca(in, &b.values[i], maxFrame-total)
 		}
 	}
-	keep := b.sig.FramePointer
-	if keep == ir.FramePointerUnset {
-		keep = b.options.FramePointer
-	}
+	keep := b.FramePointerPolicy()
 	if b.pos = b.f.Global().Pos; b.sig.Attrs&ir.StackRealign != 0 || b.sig.StackAlign != 0 {
 		if frame.Realign = max(b.StackAlign, b.sig.StackAlign); frame.Dynamic {
 			b.refuse("realigning the stack is not supported in a function with a dynamic alloca")
@@ -53,6 +50,14 @@ func (b *Builder) planFrame() {
 	if frame.Dynamic {
 		b.measureOutgoing()
 	}
+}
+
+// FramePointerPolicy returns what the function's attribute, or else the options, ask for.
+func (b *Builder) FramePointerPolicy() ir.FramePointer {
+	if b.sig.FramePointer == ir.FramePointerUnset {
+		return b.options.FramePointer
+	}
+	return b.sig.FramePointer
 }
 
 // planSpecialFrame checks a naked function or an interrupt handler.
