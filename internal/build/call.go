@@ -78,6 +78,9 @@ func (b *Builder) call(in *ir.Inst) []dag.SDValue {
 
 // makeCall passes the arguments of the call last pushed, makes it and pops it.
 func (b *Builder) makeCall(c *callState, n dag.SDNode) dag.SDValue {
+	if frame := &b.out.Frame; frame.Dynamic && c.args.Stack > frame.Outgoing {
+		panic("a call's arguments would overwrite a dynamic alloca: measureOutgoing did not foresee them")
+	}
 	b.reserveArguments(&c.args)
 	n.Args[0] = b.send(&c.args, c.values)
 	b.callDepth--

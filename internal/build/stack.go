@@ -131,14 +131,7 @@ func (b *Builder) measureOutgoing() {
 		if b.mayPassFloatsOnStack(&b.f.Insts[i]) {
 			b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, maxFloatStack)
 		}
-	}
-	// A support routine takes two integers and a pointer.
-	for i := range b.f.Insts {
-		if in := &b.f.Insts[i]; in.Op >= ir.UDiv && in.Op <= ir.SRem && in.Type.IntBits() > 2*int(b.Word) {
-			b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, int64(in.Type.IntBits())/4+64)
-		} else if id := ir.Intrinsic(in.Imm); in.Op == ir.CallIntrinsic && id >= ir.SDivFix && id <= ir.UDivFixSat {
-			b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, int64(in.Type.IntBits())/2+64)
-		}
+		b.out.Frame.Outgoing = max(b.out.Frame.Outgoing, b.wideStack(&b.f.Insts[i]))
 	}
 	b.out.Frame.Outgoing = abi.AlignUp(b.out.Frame.Outgoing, 1<<max(b.StackAlign, b.out.Frame.Realign))
 }

@@ -30,6 +30,21 @@ func (b *Builder) multiply(x, y dag.SDValue) dag.SDValue {
 	return b.callOwnRoutine(dag.Mul, x, y)
 }
 
+// wideStack bounds the stack arguments of the routines that an instruction may call for wide integers.
+// Each takes two of them and a pointer, and a fixed-point operation works in twice its width.
+func (b *Builder) wideStack(in *ir.Inst) int64 {
+	if in.Type.Kind() != ir.KindInt {
+		return 0
+	}
+	switch id, bits := ir.Intrinsic(in.Imm), in.Type.IntBits(); {
+	case in.Op == ir.CallIntrinsic && id >= ir.SDivFix && id <= ir.UDivFixSat, 2*bits > maxInlineProduct:
+		return int64(bits)/2 + 64
+	case in.Op >= ir.UDiv && in.Op <= ir.SRem && bits > 2*int(b.Word):
+		return int64(bits)/4 + 64
+	}
+	return 0
+}
+
 func (b *Builder) isNegative(v dag.SDValue) dag.SDValue {
 	return b.g.SetCC(v, b.g.Const(b.g.TypeOf(v), 0), cond.SLT)
 }

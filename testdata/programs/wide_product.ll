@@ -21,8 +21,21 @@ define internal i4099 @times(i4099 %x, i4099 %y) noinline {
   ret i4099 %z
 }
 
+; The product's arguments go on the stack, below the alloca.
+define internal void @beside_alloca(i32 %n, i4099 %x) noinline {
+  %room = alloca i64, i32 %n
+  store volatile i64 77, ptr %room
+  %square = mul i4099 %x, %x
+  %low = trunc i4099 %square to i64
+  %kept = load volatile i64, ptr %room
+  call void @expect64(i64 %low, i64 9)
+  call void @expect64(i64 %kept, i64 77)
+  ret void
+}
+
 ; The digits are those of (-3) ** 8281 modulo 2 ** 4099.
 define void @test_wide_product() {
+  call void @beside_alloca(i32 1, i4099 -3)
   %x = call i4099 @power(i4099 -3, i32 91)
   %z = call i4099 @power(i4099 %x, i32 91)
   %shifted0 = lshr i4099 %z, 0
