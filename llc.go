@@ -1,4 +1,6 @@
 // Package llc compiles LLVM IR to assembly or to ELF objects.
+//
+// Calls may run at once. They never print, exit or panic, and their output does not depend on the number of workers.
 package llc
 
 //go:generate go run ./internal/gentables

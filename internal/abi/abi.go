@@ -1,4 +1,5 @@
 // Package abi is how the DAG builder asks a target where arguments and results go.
+// A Convention is shared by all workers, so what it works out goes in the List, or in the callee's frame.
 package abi
 
 import (

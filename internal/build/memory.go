@@ -100,32 +100,6 @@ func (b *Builder) storeValue(t ir.Type, pieces []dag.SDValue, address dag.SDValu
 	}
 }
 
-// vaMemory is the abi.Memory of a Builder.
-type vaMemory Builder
-
-func (m *vaMemory) Graph() *dag.Graph                { return m.g }
-func (m *vaMemory) SlotAddress(slot int) dag.SDValue { return (*Builder)(m).slotAddress(slot) }
-
-func (m *vaMemory) Load(t dag.Type, base dag.SDValue, offset int64) dag.SDValue {
-	return (*Builder)(m).load(t, base, offset, naturalAccess(t), false)
-}
-
-func (m *vaMemory) Store(v, base dag.SDValue, offset int64) {
-	(*Builder)(m).store(v, base, offset, naturalAccess(m.g.TypeOf(v)))
-}
-
 func naturalAccess(t dag.Type) dag.Access { return log2(int64(t.Bits()+7) / 8) }
 
 func log2(n int64) int64 { return int64(bits.Len64(uint64(n)) - 1) }
-
-func (b *Builder) varArg(in *ir.Inst) []dag.SDValue {
-	if in.Type.IsAggregate() || in.Type.Lanes() != 0 || b.scalarType(in.Type).Bits() > 2*int(b.Word) {
-		b.refuse("va_arg of %s is not supported", b.f.Types.String(in.Type))
-	}
-	t, passed := b.scalarType(in.Type), b.passedAs(in.Type)
-	if in.Type.Kind() == ir.KindInt && t > b.Word {
-		passed = 2 * b.Word // so that an i80 is not taken for an x86_fp80
-	}
-	address := b.Convention.NextVarArg((*vaMemory)(b), b.scalar(b.f.Args(in)[0]), passed)
-	return b.one(b.load(t, address, 0, naturalAccess(b.Word), false))
-}

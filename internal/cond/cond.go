@@ -1,4 +1,5 @@
 // Package cond holds the comparison predicates that IR, DAG and machine code share.
+// Rule files and their tables hold them as numbers, so their order is part of the rule format.
 package cond
 
 // Code is a test of two integers, or of the flags that subtracting them leaves.

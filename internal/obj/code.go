@@ -1,5 +1,6 @@
 // Package obj puts compiled functions and a module's variables into sections,
 // and writes them as assembly or as an ELF object.
+// Both writers work from one layout, so they choose the same sections and refuse the same relocations.
 package obj
 
 import (

@@ -1,4 +1,5 @@
 // Package poll lets a long pass ask now and then whether it should go on.
+// The answer no is a panic, so a pass needs no path of its own for being abandoned.
 package poll
 
 // Counter counts the steps of passes. The zero value never asks.

@@ -1,4 +1,5 @@
 // Package rulefiles knows which rule files make up each built-in table.
+// Their order matters: a name is declared before its use, and of two rules that rank alike the first wins.
 package rulefiles
 
 import (

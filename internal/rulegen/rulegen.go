@@ -1,4 +1,5 @@
 // Package rulegen compiles the rule files of a directory to the files that are built into the compiler.
+// Those are committed, and a test fails while one is stale.
 package rulegen
 
 import (

@@ -1,4 +1,5 @@
 // Package shuffle analyses the masks of shuffles, for the targets' hooks that turn them into instructions.
+// It knows no target, and makes no nodes.
 package shuffle
 
 import "github.com/llc-go/llc-go/dag"

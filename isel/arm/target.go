@@ -1,4 +1,5 @@
 // Package arm is the target for ARMv7 in the ARM and Thumb instruction sets, with VFP and the AAPCS.
+// The two sets share one table; package thumb2 has the second one's encodings. docs/arm.md has the conventions.
 package arm
 
 import (

@@ -1,4 +1,5 @@
 // Package riscv is the target for RV32 and RV64.
+// One table serves both. T0 is never allocated, so any instruction may use it. docs/riscv.md has the conventions.
 package riscv
 
 import (

@@ -1,4 +1,5 @@
 // Package x86 is the target for x86-64 with the System V ABI.
+// One record serves an instruction's SSE and VEX encodings. docs/x86.md has the conventions.
 package x86
 
 import (

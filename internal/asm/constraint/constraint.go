@@ -1,4 +1,5 @@
 // Package constraint says what the constraints of inline assembly mean on a target.
+// It only describes them: package build chooses among an operand's codes, and each target fills in a Set.
 package constraint
 
 import (
