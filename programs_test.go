@@ -126,7 +126,7 @@ func TestInlineMemoryCallsNoLibrary(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, s := range symbols {
-				if s.Section == elf.SHN_UNDEF && strings.Contains(s.Name, "mem") {
+				if s.Section == elf.SHN_UNDEF && (strings.Contains(s.Name, "mem") || strings.Contains(s.Name, "unwind")) {
 					t.Errorf("%s: the object needs %s", m.name, s.Name)
 				}
 			}

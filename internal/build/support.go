@@ -110,8 +110,8 @@ exit:
 }
 `
 
-// copyLoop copies until its destination reaches an end.
-const copyLoop = `define internal void @NAME(ptr %start, ptr %source, ptr %end) {
+// copyLoop copies until its destination reaches an end. Without nounwind, on ARM it would need the library's unwinder.
+const copyLoop = `define internal void @NAME(ptr %start, ptr %source, ptr %end) nounwind {
 entry:
   br label %test
 test:
@@ -131,7 +131,7 @@ exit:
 `
 
 // fillLoop fills likewise. Its value comes in the low bits of a word.
-const fillLoop = `define internal void @NAME(ptr %start, TYPE %value, ptr %end) {
+const fillLoop = `define internal void @NAME(ptr %start, TYPE %value, ptr %end) nounwind {
 entry:
   br label %test
 test:

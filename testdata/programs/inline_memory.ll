@@ -6,7 +6,7 @@ declare void @expect64(i64, i64)
 @to = internal global [16448 x i8] zeroinitializer, align 16
 
 ; It makes each byte of @from its place modulo 251, and each of @to 255.
-define internal void @prepare() {
+define internal void @prepare() nounwind {
 entry:
   br label %byte
 byte:
@@ -25,7 +25,7 @@ exit:
 }
 
 ; In @to, just the bytes of a range must have been copied, or filled with 171.
-define internal void @check(i32 %start, i32 %length, i1 %filled) {
+define internal void @check(i32 %start, i32 %length, i1 %filled) nounwind {
 entry:
   br label %byte
 byte:
@@ -51,7 +51,7 @@ exit:
   ret void
 }
 
-define internal void @cases(i32 %n, i32 %none) noinline {
+define internal void @cases(i32 %n, i32 %none) noinline nounwind {
   %words = shl i32 %n, 3
   %to1 = getelementptr i8, ptr @to, i32 1
   %from1 = getelementptr i8, ptr @from, i32 1
@@ -106,7 +106,7 @@ define internal void @cases(i32 %n, i32 %none) noinline {
   ret void
 }
 
-define void @test_inline_memory() {
+define void @test_inline_memory() nounwind {
   call void @cases(i32 77, i32 0)
   ret void
 }
