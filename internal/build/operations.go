@@ -43,8 +43,10 @@ func (b *Builder) evaluate(in *ir.Inst, v ir.Value) []dag.SDValue {
 		}
 		return b.loadValue(in.Type, b.scalar(args[0]), accessOf(in), b.values[v].flags&(signUser|zeroUser) == signUser)
 	case ir.Store:
-		if b.MaxVector == 0 || !b.storeInterleaved(in) {
-			b.storeValue(b.f.Def(args[0]).Type, b.lanes(args[0]), b.scalar(args[1]), accessOf(in))
+		if t := b.f.Def(args[0]).Type; t == ir.Ptr || t.IsScalarInt() {
+			b.store(b.scalar(args[0]), b.scalar(args[1]), 0, accessOf(in))
+		} else if b.MaxVector == 0 || !b.storeInterleaved(in) {
+			b.storeValue(t, b.lanes(args[0]), b.scalar(args[1]), accessOf(in))
 		}
 		return nil
 	case ir.GEP:

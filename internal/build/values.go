@@ -147,16 +147,19 @@ func (b *Builder) export(pieces ...dag.SDValue) int32 {
 func (b *Builder) imported(t dag.Type, first int32) (dag.SDValue, int32) {
 	legal, n := b.partsOf(t)
 	start := len(b.pieces)
-	for _, e := range b.exports[first : first+int32(n)] {
-		if legal.IsInt() && e.Zeros|e.Ones == legal.Mask() {
-			b.pieces = append(b.pieces, b.g.Const(legal, int64(e.Ones)))
-		} else {
-			b.pieces = append(b.pieces, b.g.Reg(legal, e.reg, e.Known))
-		}
+	for i := range int32(n) {
+		b.pieces = append(b.pieces, b.importPart(legal, &b.exports[first+i]))
 	}
 	v := b.join(t, b.pieces[start:])
 	b.pieces = b.pieces[:start]
 	return v, first + int32(n)
+}
+
+func (b *Builder) importPart(legal dag.Type, e *export) dag.SDValue {
+	if legal.IsInt() && e.Zeros|e.Ones == legal.Mask() {
+		return b.g.Const(legal, int64(e.Ones))
+	}
+	return b.g.Reg(legal, e.reg, e.Known)
 }
 
 // one returns v as a run of pieces.
@@ -192,8 +195,14 @@ func (b *Builder) scalar(v ir.Value) dag.SDValue {
 		if in := &b.f.Consts[^v]; in.Op == ir.ConstInt {
 			return b.g.Const(dag.Type(in.Type.IntBits()), in.Imm)
 		}
-	} else if state := &b.values[v]; state.stamp == b.stamp && !isLazy(b.pieces[state.first]) {
-		return b.pieces[state.first]
+	} else if state := &b.values[v]; state.stamp == b.stamp {
+		if piece := b.pieces[state.first]; !isLazy(piece) {
+			return piece
+		}
+	} else if t := b.f.Insts[v].Type; state.flags&sunk == 0 && (t == ir.Ptr || t == ir.I32 || t == ir.I64 && b.Word == dag.I64) {
+		piece := b.importPart(b.scalarType(t), &b.exports[state.home])
+		state.stamp, state.first, state.count, b.pieces = b.stamp, int32(len(b.pieces)), 1, append(b.pieces, piece)
+		return piece
 	}
 	return b.value(v)[0]
 }

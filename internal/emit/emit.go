@@ -178,6 +178,7 @@ func (e *Emitter) block(b, next mir.BlockID) {
 	}
 	succs, last := f.Succs(b), f.Terminator(b)
 	for id := f.Blocks[b].First; id != 0 && id != last; id = f.Insts[id].Next {
+		f.Poll.Step()
 		e.instruction(id)
 	}
 	switch ref := tableOf(f, last); {
@@ -228,7 +229,6 @@ func (e *Emitter) newJump() mir.InstID {
 
 // instruction emits one whose size does not depend on addresses.
 func (e *Emitter) instruction(id mir.InstID) {
-	e.Func.Poll.Step()
 	if !e.target.Thumb || e.Func.Insts[id].Pred == cond.Always {
 		e.makeRoom(0)
 	}

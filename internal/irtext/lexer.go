@@ -85,8 +85,12 @@ func (l *lexer) seek(pos int) {
 // next moves to the following token.
 func (l *lexer) next() {
 	src, i := l.src, l.end
-	if uint(i) < uint(len(src)) && src[i] == ' ' {
-		i++
+	if uint(i+4) <= uint(len(src)) {
+		if four := binary.LittleEndian.Uint32(src[i:]); byte(four) == ' ' {
+			i++
+		} else if four<<8 == '\n'<<8|' '<<16|' '<<24 {
+			i += 3
+		}
 	}
 	for uint(i) < uint(len(src)) {
 		c := src[i]

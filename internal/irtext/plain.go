@@ -10,6 +10,17 @@ import (
 // names and short integers. This file reads those straight from the bytes, without making tokens. It reports no
 // fault: whatever it declines takes the usual way, which reads the same from a plain instruction.
 
+// seekLabel is seek where a blank line and a numbered label are likely to come.
+func (l *lexer) seekLabel(pos int) {
+	if w := l.windowAt(pos); w != nil && w.has(0, "\n\n") {
+		if n, end := w.digits(2); end != 0 && w[end] == ':' {
+			l.tok, l.numbered, l.num, l.text, l.pos, l.end = tLabel, true, n, w[2:end], pos+2, pos+int(end)+1
+			return
+		}
+	}
+	l.seek(pos)
+}
+
 // passLabel moves past the current label, and past the comment that LLVM writes after one.
 func (l *lexer) passLabel() {
 	const column, spaces = 50, eachByte * ' '
@@ -77,7 +88,7 @@ func (p *Parser) plainRun(block ir.BlockID) (ended bool) {
 			}
 			start = pos
 		} else if ended {
-			p.seek(pos)
+			p.seekLabel(pos)
 			return true
 		} else {
 			pos += len("\n  ")

@@ -12,7 +12,8 @@ func (v *Verifier) buildGraph() *ir.Error {
 	f := v.f
 	v.graph.Reset(len(f.Blocks))
 	for b := range ir.BlockID(len(f.Blocks)) {
-		for _, s := range f.Successors(b) {
+		for succs, i := f.Blocks[b].Succs, int32(0); i < succs.Len; i++ {
+			s := &f.Succs[succs.Start+i]
 			if s.To == 0 {
 				return fault(f.Terminator(b).Pos, "a branch cannot lead to the entry block")
 			}

@@ -1,7 +1,6 @@
 package mopt
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/llc-go/llc-go/internal/mir"
@@ -17,7 +16,7 @@ const (
 
 // tail is a block that may share its end with others that go on to the same place.
 type tail struct {
-	key    uint64 // while sorting: the hash of the instruction at, and at first the successors too
+	key    uint32 // while sorting: the hash of the instruction at, and at first the successors too
 	at     mir.InstID
 	block  mir.BlockID
 	common int32 // how many instructions it seems to share with the next tail in sorted order
@@ -30,23 +29,24 @@ func (p *brancher) mergeTails() bool {
 	tails := p.tails[:0]
 	for _, b := range f.Order {
 		if last := f.Blocks[b].Last; last != 0 && p.leadsToJoins(b) && endsSimply(f, b) {
-			tails = append(tails, tail{key: uint64(hashSuccs(f, b))<<32 | uint64(hashInst(f, &f.Insts[last], 0)), at: last, block: b})
+			tails = append(tails, tail{key: hashSuccs(f, b)*0x9e3779b1 + hashInst(f, &f.Insts[last], 0), at: last, block: b})
 		}
 	}
 	p.tails = tails
-	sortTails(f, tails, 0)
-	pairs := p.pairs[:0]
+	p.sortTails(tails, 0)
+	pairs := p.keys[:0]
 	for i := range tails {
 		if tails[i].other = int32(i); tails[i].common > 0 {
-			pairs = append(pairs, int32(i))
+			pairs = append(pairs, uint64(maxTail-tails[i].common)<<32|uint64(i))
 		}
 	}
-	p.pairs = pairs
+	p.keys = pairs
 
 	// The longest go first. The block that holds a merged end then stands for the whole run.
-	slices.SortFunc(pairs, func(a, b int32) int { return cmp.Or(cmp.Compare(tails[b].common, tails[a].common), cmp.Compare(a, b)) })
+	slices.Sort(pairs)
 	changed := false
-	for _, i := range pairs {
+	for _, pair := range pairs {
+		i := uint32(pair)
 		if shared, ok := p.mergePair(tails[i].block, tails[i+1].block); ok {
 			first, last := tails[i].other, tails[i+1].other
 			tails[first].block, tails[first].other = shared, last
@@ -90,13 +90,9 @@ func bothBranchInLoops(f *mir.Func, a, b mir.BlockID) bool {
 
 // sortTails sorts tails that end in the same depth instructions by those ahead of them,
 // so the most alike are neighbours. It goes by hashes; mergePair compares the instructions.
-func sortTails(f *mir.Func, tails []tail, depth int32) {
-	slices.SortFunc(tails, func(a, b tail) int {
-		if a.key != b.key {
-			return cmp.Compare(a.key, b.key)
-		}
-		return int(a.block - b.block)
-	})
+func (p *brancher) sortTails(tails []tail, depth int32) {
+	f := p.f
+	p.sortByKey(tails)
 	for len(tails) > 0 {
 		n := 1
 		for n < len(tails) && tails[n].key == tails[0].key {
@@ -110,13 +106,29 @@ func sortTails(f *mir.Func, tails []tail, depth int32) {
 			for i := range run {
 				t := &run[i]
 				if t.at, t.key = f.Insts[t.at].Prev, 0; t.at != 0 {
-					t.key = 1 + uint64(hashInst(f, &f.Insts[t.at], 0))
+					t.key = 1 | hashInst(f, &f.Insts[t.at], 0)
 				}
 			}
-			sortTails(f, run, depth+1)
+			p.sortTails(run, depth+1)
 			run[n-1].common = depth
 		}
 		tails = tails[n:]
+	}
+}
+
+// sortByKey keeps the order of tails that have the same key. Plain integers sort several times faster than records.
+func (p *brancher) sortByKey(tails []tail) {
+	keys := p.keys[:0]
+	for i := range tails {
+		keys = append(keys, uint64(tails[i].key)<<32|uint64(i))
+	}
+	if p.keys = keys; slices.IsSorted(keys) {
+		return
+	}
+	slices.Sort(keys)
+	p.unsorted = append(p.unsorted[:0], tails...)
+	for i, key := range keys {
+		tails[i] = p.unsorted[uint32(key)]
 	}
 }
 

@@ -36,11 +36,12 @@ func (a *Allocator) coalesce() {
 		a.settleIfForced(&a.ties[i])
 	}
 	a.webs = flat.Zeroed(a.webs, len(a.values))
-	for v := range a.values {
-		if segs, w := a.segsIn(a.values[v].segs), &a.webs[v]; len(segs) > 0 {
-			w.from, w.to = segs[0].from, segs[len(segs)-1].to
-			w.last, w.unlisted, w.class = int32(v), int32(v), a.values[v].class
-			w.segs, w.size = int32(len(segs)), int32(len(segs))+(w.to-w.from)>>6
+	values, webs, segs := a.values, a.webs[:len(a.values)], a.segs
+	for v := range values {
+		if val, w := &values[v], &webs[v]; val.segs.len() > 0 {
+			w.from, w.to = segs[val.segs.start].from, segs[val.segs.end-1].to
+			w.last, w.unlisted, w.class = int32(v), int32(v), val.class
+			w.segs, w.size = val.segs.len(), val.segs.len()+(w.to-w.from)>>6
 		}
 	}
 	// After a second return of setjmp, a value that was dead may be read from its slot.

@@ -38,6 +38,9 @@ func (a *Allocator) rewrite() {
 		a.order = append(a.order, a.blocks[i].id)
 		a.emitEdges(&a.blocks[i])
 	}
+	for i := range a.f.Edges {
+		a.f.Edges[i].Args = mir.Span{}
+	}
 	a.f.Order = append(a.f.Order[:0], a.order...)
 }
 
@@ -51,9 +54,9 @@ func (a *Allocator) addMove(at point, from, to location, v int32, late bool) {
 }
 
 func (a *Allocator) rewriteOperands() {
-	ops := a.f.Operands
-	for i := 1; i < len(a.refs); i++ {
-		switch r := &a.refs[i]; r.kind {
+	ops, refs := a.f.Operands, a.refs
+	for i := 1; i < len(refs); i++ {
+		switch r := &refs[i]; r.kind {
 		case refUse, refDef, refRemat:
 			ops[r.operand].Reg = mir.Reg(r.reg)
 		case refIndex:
@@ -150,9 +153,6 @@ func (a *Allocator) emitEdges(b *block) {
 		if len(a.pending)+len(a.late) > 0 {
 			a.emitPending(a.edgeSite(b, edge))
 		}
-	}
-	for i := range f.Succs(b.id) {
-		f.Succs(b.id)[i].Args = mir.Span{}
 	}
 	f.Blocks[b.id].Params = mir.Span{}
 }

@@ -96,26 +96,27 @@ func (s *Scheduler) Run(f *mir.Func, block mir.BlockID, b *Block) {
 }
 
 func (s *Scheduler) prepare(b *Block) {
-	for i := range s.units {
-		u := &s.units[i]
+	units := s.units
+	for i := range units {
+		u := &units[i]
 		if u.ahead = None; !u.Pinned && s.isLight(u) {
 			u.urgency = besideUser
 		}
 	}
 	for _, dep := range b.Deps {
-		s.units[dep].waiting++
+		units[dep].waiting++
 	}
-	for i := range s.units {
-		u := &s.units[i]
+	for i := range units {
+		u := &units[i]
 		if u.Before != None {
 			u.waiting++
-			u.nextAhead, s.units[u.Before].ahead = s.units[u.Before].ahead, int32(i)
+			u.nextAhead, units[u.Before].ahead = units[u.Before].ahead, int32(i)
 		}
 		if u.FlagsFrom != None {
-			s.units[u.FlagsFrom].urgency = besideReader
+			units[u.FlagsFrom].urgency = besideReader
 		}
-		if u.Tested != mir.NoReg && u.Deps.Len == 1 && !s.units[b.Deps[u.Deps.Start]].Pinned {
-			s.units[b.Deps[u.Deps.Start]].urgency = besideReader
+		if u.Tested != mir.NoReg && u.Deps.Len == 1 && !units[b.Deps[u.Deps.Start]].Pinned {
+			units[b.Deps[u.Deps.Start]].urgency = besideReader
 		}
 	}
 }

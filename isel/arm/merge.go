@@ -17,7 +17,7 @@ const (
 // merge joins accesses of neighbouring words, and then each addition to a base with the last access from it.
 // It also readies vectors for the allocator.
 func (s instructionSet) merge(f *mir.Func) {
-	if slices.ContainsFunc(f.Classes, func(c mir.ClassID) bool { return c >= classVd }) {
+	if needsArranging(f) {
 		sums := make([]displacement, len(f.Classes))
 		for _, b := range f.Order {
 			writeBack(f, b, sums)
@@ -44,6 +44,19 @@ func (s instructionSet) merge(f *mir.Func) {
 			}
 		}
 	}
+}
+
+// needsArranging reports whether f has parts of registers, tables or accesses of mode 6.
+func needsArranging(f *mir.Func) bool {
+	if !slices.ContainsFunc(f.Classes, func(c mir.ClassID) bool { return c >= classVd }) {
+		return false
+	}
+	for i := range f.Insts {
+		if op := f.Insts[i].Op; op == mir.OpSplit || op == mir.OpJoin || mayHaveRun(op) || isMode6(op) {
+			return true
+		}
+	}
+	return false
 }
 
 func isStep(op mir.Opcode) bool { return op == opADD || op == opSUB || op == opADD2 }
@@ -216,7 +229,7 @@ func (s instructionSet) splitStoresOfBase(f *mir.Func) {
 	for _, b := range f.Order {
 		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
 			in := &f.Insts[id]
-			if !in.Is(mir.MayStore) || in.NumOps != 4 || f.Ops(in)[0].Reg != f.Ops(in)[1].Reg {
+			if in.NumOps != 4 || !in.Is(mir.MayStore) || f.Ops(in)[0].Reg != f.Ops(in)[1].Reg {
 				continue
 			}
 			for _, forms := range indexedForms {

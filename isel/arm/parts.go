@@ -84,6 +84,10 @@ func partOperand(r mir.Reg, part mir.Part) mir.Operand {
 	return mir.Operand{Kind: mir.KindReg, Reg: r, Imm: int64(part)}
 }
 
+func mayHaveRun(op mir.Opcode) bool {
+	return op >= opVTBL1 && op <= opVTBX4 || op >= firstPlain6 && op <= opVST4qpost
+}
+
 // runIn returns the operands, among the defs or among the uses, that a record fixes to a run.
 func runIn(ops []mir.Operand, role mir.Role) (first, end int) {
 	isMember := func(op mir.Operand) bool {
@@ -101,7 +105,7 @@ func runIn(ops []mir.Operand, role mir.Role) (first, end int) {
 
 // freeRuns replaces an instruction's fixed runs by values, with a join before it and a split after it.
 func (p *partsPass) freeRuns(id mir.InstID, in *mir.Inst) {
-	if in.Op < opVTBL1 || in.Op > opVTBX4 && in.Op < firstPlain6 || in.Op > opVST4qpost {
+	if !mayHaveRun(in.Op) {
 		p.hasParts = p.hasParts || in.Op == mir.OpSplit || in.Op == mir.OpJoin
 		return
 	}
