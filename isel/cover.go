@@ -22,7 +22,7 @@ type cover struct {
 
 	// The unit that is being made.
 	root    dag.SDValue
-	unit    sched.Unit
+	unit    *sched.Unit    // the last of the block's
 	claimed []dag.SDValue  // the other nodes that it computes
 	variant *table.Variant // or nil in a hook
 
@@ -193,7 +193,7 @@ func (s *Selector) follow(state dag.SDValue) {
 // start begins a unit for the root, or begins it again.
 func (s *Selector) start(first mir.InstID, operands, deps int) {
 	s.f.Insts, s.f.Operands, s.block.Deps = s.f.Insts[:first], s.f.Operands[:operands], s.block.Deps[:deps]
-	u := &s.unit
+	u := s.unit
 	*u = sched.Unit{}
 	u.First, u.Src, u.Tie, u.Deps.Start = first, s.g.Src, int32(s.root), int32(deps)
 	s.claimed = s.claimed[:0]
@@ -206,11 +206,13 @@ func (s *Selector) selectNode(v dag.SDValue) {
 	s.f.Poll.Step()
 	s.root, s.g.Src, s.variant = v, s.g.At(v).Src, nil
 	first, operands, deps := mir.InstID(len(s.f.Insts)), len(s.f.Operands), len(s.block.Deps)
+	s.block.Units = append(s.block.Units, sched.Unit{})
+	s.unit = &s.block.Units[len(s.block.Units)-1]
 	s.start(first, operands, deps)
 	if !s.selectByHook(v) {
 		s.selectByRule(first, operands, deps)
 	}
-	n, u := s.g.At(v), &s.unit
+	n, u := s.g.At(v), s.unit
 	u.End, u.Deps.Len = mir.InstID(len(s.f.Insts)), int32(len(s.block.Deps)-deps)
 	if n.Op.IsLoad() || n.Op.IsStore() {
 		s.describeAccess(n.Imm)
@@ -218,7 +220,6 @@ func (s *Selector) selectNode(v dag.SDValue) {
 	if n.Op == dag.NZFlags && s.optimize && s.nodes[n.Args[0]].holder == n.Args[0] && !u.Pinned {
 		u.Tested = s.testedRegister(n.Args[0])
 	}
-	s.block.Units = append(s.block.Units, *u)
 	s.nodes[v].unit = int32(len(s.block.Units))
 	for _, sibling := range s.claimed {
 		s.nodes[sibling].unit = s.nodes[v].unit

@@ -222,12 +222,12 @@ func (s *Selector) operand(d *draft, kind table.KindID, v dag.SDValue, op *mir.O
 	case table.Mode:
 		return s.mode(k, v, op)
 	case table.Memory:
-		before, deps := s.unit, len(s.block.Deps)
+		before, deps := *s.unit, len(s.block.Deps)
 		if s.record.Values[0] = 1 << (n.Imm & dag.AlignMask); !s.record.Holds(k.Guard) || n.Type.Set()&k.Types == 0 {
 			return false
 		}
 		if !s.absorb(v) || !s.operand(d, k.Parts[0], n.Args[0], op) {
-			s.unit, s.block.Deps = before, s.block.Deps[:deps]
+			*s.unit, s.block.Deps = before, s.block.Deps[:deps]
 			return false
 		}
 		d.props |= mir.MayLoad | mir.MayTrap

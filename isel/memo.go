@@ -44,7 +44,7 @@ type memoSlot struct {
 const (
 	maxMemoNodes = 64 // so that the number of a node has six bits
 	maxMemoRoots = 32
-	memoBits     = 13
+	memoBits     = 12
 	memoWarmUp   = 32 // blocks, so that a small module does not pay for the buckets
 
 	// A store starts afresh when its keys have so many words.

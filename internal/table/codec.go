@@ -71,9 +71,16 @@ func list[T any](c *codec, p *[]T, each func(*T)) {
 // readsInPlace is whether the host is little-endian and needs no alignment.
 const readsInPlace = runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64" || runtime.GOARCH == "386"
 
+// align goes on to a multiple of 32 bytes, at which the linker puts embedded data. Fewer elements then lie across two lines of the cache.
+func (c *codec) align() {
+	const mask = 31
+	c.out, c.at = append(c.out, make([]byte, -len(c.out)&mask)...), (c.at+mask)&^mask
+}
+
 func array[T any](c *codec, p *[]T) {
 	n := len(*p)
 	number(c, &n)
+	c.align()
 	var err error
 	switch size := n * int(unsafe.Sizeof(*new(T))); {
 	case c.writing:
