@@ -160,7 +160,7 @@ func (w *writer) statement(record *table.Inst, form *table.Form) (text string, o
 		if modifier == "p" && hole != "" && w.set.Emit.Thumb {
 			prefix = "it " + hole + "; "
 		}
-		if text += w.Table.Text(piece.Text) + hole; !ok || strings.Contains(text, ";") || modifier == "far" || modifier == "symbol" || modifier == "target" {
+		if text += w.Text(piece.Text) + hole; !ok || strings.Contains(text, ";") || modifier == "far" || modifier == "symbol" || modifier == "target" {
 			return "", false
 		}
 	}
