@@ -1,7 +1,7 @@
 // Package dag holds the selection DAG of one basic block.
 //
 // A node has one value. Nodes are only appended, each after its operands, so their
-// order is topological, and equal nodes are one node. A rewrite never changes a
+// order is topological, and equal nodes are one node, side effects aside. A rewrite never changes a
 // node: Sweep makes new ones and leaves the old without users.
 //
 // Memory is a value too. Each side effect takes the state before it as its Chain and

@@ -190,7 +190,8 @@ func TestApply(t *testing.T) {
 	branch := func(c dag.SDValue) dag.SDValue {
 		return b.Make(&dag.SDNode{Op: dag.BrCond, Type: dag.State, Args: [3]dag.SDValue{c}, Chain: store})
 	}
-	same(t, "branch", a.Apply(built, table.Combine, branch(b.Unary(dag.Abs, dag.I32, b.x)), nil), branch(b.x))
+	n := b.At(a.Apply(built, table.Combine, branch(b.Unary(dag.Abs, dag.I32, b.x)), nil))
+	same(t, "branch", []any{n.Op, n.Args[0], n.Chain}, []any{dag.BrCond, b.x, store})
 
 	var again rewriteFunc
 	again = func(v dag.SDValue) dag.SDValue { return max(v, a.Apply(built, table.Combine, v, again)) }
