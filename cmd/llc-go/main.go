@@ -9,14 +9,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"runtime/debug"
 
 	llc "github.com/llc-go/llc-go"
 )
 
 func main() {
-	postponeCollection()
 	if err := run(os.Args[1:]); err != nil {
 		fmt.Fprint(os.Stderr, describeError(err))
 		os.Exit(1)
@@ -49,6 +47,7 @@ func run(args []string) error {
 	if err != nil {
 		return err
 	}
+	prepareHeap(len(src))
 	for _, name := range c.patterns {
 		text, err := os.ReadFile(name)
 		if err != nil {
@@ -87,15 +86,4 @@ func version(info *debug.BuildInfo) string {
 		}
 	}
 	return text + "\n"
-}
-
-// postponeCollection lets the heap reach 32 MiB, not 4, before the first
-// collection, so that most runs end without one. After it the usual pace returns,
-// which keeps a large run within twice its live data. GOGC overrides this.
-func postponeCollection() {
-	if os.Getenv("GOGC") != "" {
-		return
-	}
-	usual := debug.SetGCPercent(800)
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"os"
+	"runtime"
 	"syscall"
 )
 
@@ -20,4 +21,11 @@ func readInput(path string) ([]byte, error) {
 		}
 	}
 	return io.ReadAll(f)
+}
+
+// useHugePages spares a large run most of its page faults, which are a tenth of its time. The advice
+// stays with the addresses, and the collection frees them, still untouched, for the heap to fill.
+func useHugePages() {
+	_ = syscall.Madvise(make([]byte, firstHeap), syscall.MADV_HUGEPAGE)
+	runtime.GC()
 }
