@@ -180,7 +180,7 @@ func flag(on bool) uint64 {
 func (m *memo) forget() {
 	m.buckets, m.firstRecent = new([1 << memoBits]struct{ lasting, recent memoSlot }), 1
 	m.recent.empty(maxRecentWords)
-	m.lasting.empty(maxLastingWords)
+	m.lasting.empty(4 * maxRecentWords)
 }
 
 // makeLasting enters a block under the hash at hand, and reports whether it can be recalled.

@@ -49,7 +49,7 @@ type memoEntry struct {
 	key, regs, refs, insts, operands, classes, extended, roots mir.Span
 }
 
-// empty leaves room for about so many words of keys. Room that is never used costs nothing, whereas growing would touch each page twice.
+// empty leaves room for about so many words of keys.
 func (s *memoStore) empty(words int) {
 	words += words / 8
 	s.keys, s.insts, s.operands = flat.Emptied(s.keys, words), flat.Emptied(s.insts, words/4), flat.Emptied(s.operands, words/2)
@@ -58,7 +58,7 @@ func (s *memoStore) empty(words int) {
 }
 
 func (s *memoStore) add(b *memoBlock) {
-	s.entries = append(s.entries, memoEntry{})
+	s.entries = append(flat.Reserve(s.entries, 1), memoEntry{})
 	e := &s.entries[len(s.entries)-1]
 	e.memoOrigin, e.key, e.regs, e.refs = b.memoOrigin, extend(&s.keys, b.key), extend(&s.regs, b.regs), extend(&s.refs, b.refs)
 	e.insts, e.operands, e.classes = extend(&s.insts, b.insts), extend(&s.operands, b.operands), extend(&s.classes, b.classes)
@@ -79,7 +79,7 @@ func in[T any](all []T, s mir.Span) []T { return all[s.Start : s.Start+s.Len] }
 func extend[T any](all *[]T, more []T) mir.Span {
 	start := len(*all)
 	if len(more) > 0 {
-		*all = append(*all, more...)
+		*all = append(flat.Reserve(*all, len(more)), more...)
 	}
 	return mir.Span{Start: int32(start), Len: int32(len(more))}
 }

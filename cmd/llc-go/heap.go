@@ -8,7 +8,7 @@ import (
 
 const (
 	firstHeap  = 32 << 20  // bytes before the first collection, where Go's own choice is 4 MiB
-	largeInput = 512 << 10 // bytes from which huge pages repay the collection that it takes to get them
+	largeInput = 128 << 10 // bytes from which huge pages repay the collection that it takes to get them
 )
 
 // prepareHeap lets most runs end without a collection. After the first the usual
