@@ -13,8 +13,8 @@ import (
 )
 
 var (
-	firstSeed = flag.Uint64("seed", 1, "the first seed of TestRandomFunctions")
-	seeds     = flag.Uint64("seeds", 2, "how many modules TestRandomFunctions tries on each target")
+	firstSeed = flag.Uint64("seed", 1, "the first seed of the random tests")
+	seeds     = flag.Uint64("seeds", 2, "how many modules each of those tries on each target")
 )
 
 const functionsPerModule = 130

@@ -24,7 +24,12 @@ func (b *Builder) terminator(in *ir.Inst) {
 		if succs[0].Weight != 0 {
 			prob = float32(succs[0].Weight) / (float32(succs[0].Weight) + float32(succs[1].Weight))
 		}
-		b.branchOn(b.f.Args(in)[0], mir.BlockID(succs[0].To), mir.BlockID(succs[1].To), prob)
+		yes, no := mir.BlockID(succs[0].To), mir.BlockID(succs[1].To)
+		if p := b.planOf(b.irBlock); p != nil && p.latch == b.irBlock && p.exit != keepsTest {
+			b.closeLoop(p, yes, no, prob)
+		} else {
+			b.branchOn(b.f.Args(in)[0], yes, no, prob)
+		}
 	case ir.Switch:
 		b.lowerSwitch(in)
 	case ir.IndirectBr:
@@ -74,6 +79,9 @@ func (b *Builder) edge(to mir.BlockID, prob float32) {
 			}
 			b.pass(b.toUnits(b.f.Insts[input.phi].Type, pieces), state.home, settled)
 		}
+	}
+	if p := b.planOf(ir.BlockID(to)); p != nil && p.header == ir.BlockID(to) {
+		b.passLoopArgs(p)
 	}
 }
 

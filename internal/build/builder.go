@@ -65,6 +65,8 @@ type Target struct {
 	// FoldsAddress reports whether a load can add an offset and, unless scale is 0, a scaled index to a register.
 	FoldsAddress func(offset, scale int64) bool
 
+	Loops LoopCosts
+
 	// TableOperand returns the operand of a BrTable, given a word that is the index of an entry.
 	TableOperand func(g *dag.Graph, table mir.Ref, index dag.SDValue) dag.SDValue
 
@@ -147,6 +149,7 @@ type Builder struct {
 	canarySlot int
 	found      [8]foundAddress
 
+	strength strengthState
 	switches switchState
 	floats   floatState
 }

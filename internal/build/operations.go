@@ -50,6 +50,9 @@ func (b *Builder) evaluate(in *ir.Inst, v ir.Value) []dag.SDValue {
 		}
 		return nil
 	case ir.GEP:
+		if !v.IsConst() && b.values[v].flags&stepped != 0 {
+			return b.one(b.steppedAddress(&b.values[v]))
+		}
 		return b.addresses(in)
 	case ir.Alloca:
 		return b.one(b.alloca(in, &b.values[v]))

@@ -15,6 +15,9 @@ func (b *Builder) makeParams() {
 		if b.f.Insts[i].Op == ir.LandingPad {
 			b.makeParam(i)
 		}
+		if p := b.planOf(ir.BlockID(id)); p != nil && p.header == ir.BlockID(id) {
+			b.makeLoopParams(p)
+		}
 	}
 }
 

@@ -19,6 +19,8 @@ const (
 	notStrided            // something uses it other than to pick one of its fields
 	signUser              // something extends it by its sign
 	zeroUser              // something extends it with zeros
+	isAffine              // it has a term; until its block is built, first is its place among its loop's varying values
+	stepped               // an address that a loop's pointer stands for
 )
 
 // valueState is what the builder knows of an instruction or a parameter.
@@ -31,7 +33,7 @@ type valueState struct {
 	first   int32 // of those
 	count   int32
 	shuffle ir.Value // of a phi of constants: its one user, a shuffle that is done on those
-	home    int32    // its first export, or the slot of a static alloca
+	home    int32    // its first export, the slot of a static alloca, or the place of a stepped address
 }
 
 type blockState struct {
@@ -42,6 +44,7 @@ type blockState struct {
 	first     int32 // the first of the current block's inputs that is for this one
 	action    int32 // of a landing pad, once it has one
 	successor int32 // 1 + its place among the successors of a jump table
+	plan      int32 // 1 + that of the loop which it begins or closes
 }
 
 // phiInput is the value that a block passes to a phi.
@@ -69,6 +72,7 @@ func (b *Builder) scan() {
 			b.scanInstruction(ir.Value(i))
 		}
 	}
+	b.planLoops()
 	b.makeParams()
 	b.planFrame()
 }

@@ -63,6 +63,9 @@ type Target struct {
 	// a branch. It is 0 if the target has no predication.
 	MaxPredicated int
 
+	// SavesTogether is set if one instruction saves any number of registers.
+	SavesTogether bool
+
 	// MaxTableEntries is the longest jump table, or 0 if the target sets no limit.
 	MaxTableEntries uint64
 

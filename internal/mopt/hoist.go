@@ -1,6 +1,8 @@
 package mopt
 
-import "github.com/llc-go/llc-go/internal/mir"
+import (
+	"github.com/llc-go/llc-go/internal/mir"
+)
 
 const (
 	// maxHoistDepth is the most loops that an instruction leaves.
@@ -79,7 +81,8 @@ func (s *ssaPasses) loopToLeave(in *mir.Inst) int32 {
 			}
 		}
 		l := &s.loops[loop]
-		if !in.Is(mir.Remat) && !s.freesRegister(ops) && !s.hasRoom(l, ops[0].Reg) {
+		// A constant that finds no register is made again at each use, so leaving one loop can cost it nothing.
+		if (!in.Is(mir.Remat) || depth > 0) && !s.freesRegister(ops) && !s.hasRoom(l, ops[0].Reg) {
 			break
 		}
 		if l.entries <= bestFreq*worthMoving {

@@ -30,7 +30,8 @@ const (
 
 	// saveCost is what the first use of a callee-saved register is taken to cost. The
 	// save and the restore make 2, but later ranges get the register for nothing.
-	saveCost = 1
+	saveCost       = 1
+	sharedSaveCost = 0.3 // where it needs no instruction of its own
 )
 
 // assignAll takes ranges that can have their fixed register first, then those that
@@ -312,15 +313,19 @@ func (a *Allocator) worthSaving(r *liveRange) bool {
 	if a.f.OptSize {
 		return r.refs.len() > 0
 	}
+	cost := float32(saveCost)
+	if a.target.SavesTogether {
+		cost = sharedSaveCost
+	}
 	var around float32 // a store and a load for each call
 	for _, seg := range a.segsIn(r.segs) {
 		i, _ := slices.BinarySearch(a.calls, seg.from+1)
-		for ; i < len(a.calls) && a.calls[i] < seg.to && around < saveCost; i++ {
+		for ; i < len(a.calls) && a.calls[i] < seg.to && around < cost; i++ {
 			around += 2 * a.blocks[a.blockAt(a.calls[i])].freq
 			a.fuel--
 		}
 	}
-	return r.refs.len() > 0 && (around == 0 || around >= saveCost)
+	return r.refs.len() > 0 && (around == 0 || around >= cost)
 }
 
 // evictFor empties the register whose heaviest tenant is lightest, if that is lighter than r.

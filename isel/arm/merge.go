@@ -194,6 +194,9 @@ func defines(f *mir.Func, id mir.InstID, r mir.Reg) bool {
 
 // index has an access also compute sum = base + step, if its address is the base or that sum, and reports whether it did.
 func (s instructionSet) index(f *mir.Func, id mir.InstID, sum, base mir.Reg, step mir.Operand) bool {
+	if op := f.Insts[id].Op; op == opVLDR32 || op == opVSTR32 || op == opVLDR64 || op == opVSTR64 {
+		return indexFloat(f, id, sum, base, step)
+	}
 	if s.thumb && (step.Index != mir.NoReg || !addrmode.ReachThumbStep.Has(step.Imm)) {
 		return false
 	}
@@ -222,6 +225,26 @@ func (s instructionSet) index(f *mir.Func, id mir.InstID, sum, base mir.Reg, ste
 		return true
 	}
 	return false
+}
+
+// indexFloat is index for VFP, which can only step past what it has moved.
+func indexFloat(f *mir.Func, id mir.InstID, sum, base mir.Reg, step mir.Operand) bool {
+	in := &f.Insts[id]
+	load, store, size := opVLDR32post, opVSTR32post, int64(4)
+	if in.Op == opVLDR64 || in.Op == opVSTR64 {
+		load, store, size = opVLDR64post, opVSTR64post, 8
+	}
+	if step.Index != mir.NoReg || step.Imm != size || *addressOf(f, in) != mir.AddressOf(base, 0) {
+		return false
+	}
+	value, tied := f.Ops(in)[0], mir.Operand{Kind: mir.KindReg, Role: mir.UseTied, Reg: base}
+	if in.Is(mir.MayStore) {
+		become(f, id, store, mir.DefOf(sum), value, tied)
+	} else {
+		tied.With = 1
+		become(f, id, load, value, mir.DefOf(sum), tied)
+	}
+	return true
 }
 
 // splitStoresOfBase undoes each indexed store whose value has come to share the register of its base.

@@ -86,12 +86,13 @@ func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 	}
 	t := &isel.Target{
 		Table: rules(), Features: isel.TableFeatures(rules(), on),
-		Machine: mir.Target{RegFile: set.registerFile(on["d32"] && on["vfp3sp"], on["neon"]), MaxPredicated: maxPredicated},
+		Machine: mir.Target{RegFile: set.registerFile(on["d32"] && on["vfp3sp"], on["neon"]), MaxPredicated: maxPredicated, SavesTogether: true},
 		Build: build.Target{
 			Word: dag.I32, Legal: floats, Convention: aapcs{hardFloat, floats}, VectorsAsIntegers: true,
 			StackAlign: 3, VAListSize: 4, PIC: on["pic"], MaxInlineMoves: 4, Unaligned: !on["strict-align"],
 			ExceptionRegs: [2]mir.Reg{r0, r0 + 1}, EndsCleanups: true, CacheRoutine: "__clear_cache", DeletesWeakCalls: true,
 			FoldsAddress: set.foldsAddress, Routine: routine, AtomicBits: 64, ThreadPointerRoutine: "__aeabi_read_tp",
+			Loops:        build.LoopCosts{Index: set.indexCost, Steps: set.steps, Pointers: 5},
 			TableOperand: func(_ *dag.Graph, _ mir.Ref, index dag.SDValue) dag.SDValue { return index },
 		},
 		Frame: frames,
@@ -170,4 +171,29 @@ func (s instructionSet) foldsAddress(offset, scale int64) bool {
 		return scale == 0 && addrmode.ReachThumb2.Has(offset) || offset == 0 && scale&(scale-1) == 0 && scale <= 8
 	}
 	return scale == 0 && addrmode.ReachAM2.Has(offset) || offset == 0 && scale&(scale-1) == 0
+}
+
+// isCoreAccess reports whether one LDR or STR of some width moves a t.
+func isCoreAccess(t ir.Type) bool { return t == ir.Ptr || t.IsScalarInt() && t.IntBits() <= 32 }
+
+func (s instructionSet) indexCost(access ir.Type, offset, scale int64) int {
+	switch {
+	case isCoreAccess(access) && s.foldsAddress(offset, scale) && (s.thumb || scale == 1 || access == ir.Ptr || access.IntBits() != 16):
+		return 0
+	case scale&(scale-1) == 0:
+		return 1
+	}
+	return 2
+}
+
+func (s instructionSet) steps(access ir.Type, step int64) bool {
+	switch {
+	case access.Lanes() != 0:
+		return step == 8 || step == 16
+	case access == ir.Float:
+		return step == 4
+	case access == ir.Double:
+		return step == 8
+	}
+	return isCoreAccess(access) && addrmode.ReachThumbStep.Has(step)
 }

@@ -163,6 +163,7 @@ func (m *model) newTarget(sig *ir.Signature) (*isel.Target, error) {
 			VectorsAsIntegers: true, MaxInlineMoves: 8, Unaligned: on["unaligned-scalar-mem"],
 			ExceptionRegs: [2]mir.Reg{a0, a0 + 1}, CacheRoutine: "__clear_cache",
 			FoldsAddress: foldsAddress, TableOperand: build.RelativeEntry,
+			Loops: build.LoopCosts{Index: indexCost(on["zba"]), Pointers: 10, BranchesCompare: true},
 		},
 		Frame: frames{p},
 		Emit: emit.Target{
@@ -221,3 +222,12 @@ func (p *processor) mode(i uint8, g *dag.Graph, v dag.SDValue) (addrmode.Operand
 }
 
 func foldsAddress(offset, scale int64) bool { return scale == 0 && offset == low12(offset) }
+
+func indexCost(zba bool) func(ir.Type, int64, int64) int {
+	return func(_ ir.Type, _, scale int64) int {
+		if scale == 1 || zba && (scale == 2 || scale == 4 || scale == 8) {
+			return 1
+		}
+		return 2
+	}
+}

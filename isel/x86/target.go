@@ -84,6 +84,7 @@ func newTarget(on map[string]bool, hardFloat, pic bool) *isel.Target {
 			StackAlign: 4, VAListSize: 24, ReturnsSRet: true, PIC: pic, GotForExterns: true,
 			ExceptionRegs: [2]mir.Reg{rax, rdx}, PreserveMost: preserveMost(),
 			MaxInlineMoves: 8, Unaligned: true, FoldsAddress: foldsAddress, TableOperand: build.AbsoluteEntry,
+			Loops: build.LoopCosts{Index: indexCost, Pointers: 4},
 		},
 		Frame: frames{},
 		Emit:  emit.Target{NewEncoder: newEncoder, Jump: opJMP, Tables: emit.Absolute, Align: 4, Pad: pad},
@@ -128,4 +129,11 @@ func mode(i uint8, g *dag.Graph, v dag.SDValue, pic bool) (addrmode.Operand, boo
 
 func foldsAddress(offset, scale int64) bool {
 	return offset == int64(int32(offset)) && scale >= 0 && scale <= 8 && scale&(scale-1) == 0
+}
+
+func indexCost(_ ir.Type, offset, scale int64) int {
+	if foldsAddress(offset, scale) {
+		return 0
+	}
+	return 2 // a copy and a shift, or a product
 }
