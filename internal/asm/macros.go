@@ -48,12 +48,16 @@ func (s *Statement) readBlock(rest *[]line, depth int) {
 	if s.labels(); s.Done() {
 		return
 	}
+	isQuoted, start := s.Peek() == '"', s.Rest
 	text := s.symbolName()
 	if s.Peek() == '=' && text != "" && s.Accept("=") {
 		s.Mnemonic = "="
 		s.equate(text)
 		s.expect(s.Done(), "one expression")
 		return
+	}
+	if isQuoted { // only a symbol may be
+		text, s.Rest = "", start
 	}
 	s.Mnemonic, s.Operands = strings.ToLower(text), s.Rest
 	m, isOwn := u.macros[s.Mnemonic]

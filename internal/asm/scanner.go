@@ -58,7 +58,11 @@ func (s *Scanner) symbolName() string {
 	if s.Peek() != '"' {
 		return s.Name()
 	}
-	name, _ := s.quoted()
+	start := s.Rest
+	name, isClosed := s.quoted()
+	if !isClosed {
+		name, s.Rest = "", start
+	}
 	return name
 }
 
