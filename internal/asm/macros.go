@@ -162,6 +162,7 @@ func (s *Statement) holds() bool {
 	switch test {
 	case "def", "ndef", "notdef":
 		text := s.symbolName()
+		s.expect(text != "", "a symbol")
 		_, isInherited := s.unit.inherited.constants[text]
 		return (isInherited || len(s.unit.nameOf(text).definitions) > 0) == (test == "def")
 	case "b", "nb":
