@@ -26,12 +26,13 @@ func compilesOrIsRefused(t *testing.T, src []byte, choice uint8) {
 func archive(t testing.TB, path string) []txtar.File { return txtar.Parse(read(t, path)).Files }
 
 func FuzzAssembler(f *testing.F) {
-	const linesInSeed = 8
+	const linesInSeed = 3 // few, since one wrong line hides those after it
 	for i, tg := range targets {
 		for _, file := range archive(f, tg.assemblyCases()) {
 			f.Add(string(file.Data), uint8(i))
+			syntax := regexp.MustCompile(`^\.intel_syntax.*\n`).FindString(string(file.Data))
 			for lines := range slices.Chunk(strings.SplitAfter(string(file.Data), "\n"), linesInSeed) {
-				f.Add(strings.Join(lines, ""), uint8(i))
+				f.Add(syntax+strings.Join(lines, ""), uint8(i))
 			}
 		}
 	}

@@ -29,7 +29,7 @@ func (v *Verifier) asm(in *ir.Inst) *ir.Error {
 		}
 		kind, indirect, codes := splitConstraint(text)
 		switch {
-		case codes == "":
+		case codes == "" || strings.ContainsAny(codes[:1], "=~*"): // a mark that is out of its place
 			return fault(in.Pos, "%q is not a valid constraint in a call", text)
 		case codes[0] == '!' && latest < clobber:
 			labels++
@@ -75,7 +75,7 @@ func splitConstraint(text string) (kind constraintKind, indirect bool, codes str
 		kind = input
 	}
 	codes, indirect = strings.CutPrefix(codes, "*")
-	return kind, indirect, strings.TrimLeft(codes, "&%")
+	return kind, indirect, strings.TrimLeft(codes, "&%+")
 }
 
 // tie takes the output that an input names by number, if it does, and reports whether that one was free.

@@ -41,7 +41,7 @@ func (p *parser) fromIntel(mnemonic string, parts []string) (string, []string) {
 	}
 	stem := strings.TrimRight(mnemonic, "rp")
 	switch {
-	case (stem == "fsub" || stem == "fdiv") && (len(parts) == 0 || strings.HasSuffix(mnemonic, "p") || len(parts) == 2 && stackDepth(parts[1][1:]) > 0):
+	case (stem == "fsub" || stem == "fdiv") && (len(parts) == 0 || strings.HasSuffix(mnemonic, "p") || len(parts) == 2 && stackDepth(strings.TrimPrefix(parts[1], "%")) > 0):
 		if rest, isReversed := strings.CutPrefix(mnemonic[4:], "r"); isReversed {
 			return stem + rest, parts
 		}
