@@ -19,13 +19,8 @@ const (
 	shortFunction = 48
 )
 
-// RepaysCleaning reports whether CleanMoves is worth its time. In a long function, nearly all
-// that it finds was left by spilling, and only in a loop does that cost time.
-func RepaysCleaning(f *mir.Func) bool {
-	return f.OptSize || len(f.Insts) <= shortFunction ||
-		slices.ContainsFunc(f.Frame.Slots, func(s mir.Slot) bool { return s.Kind == mir.SlotSpill }) &&
-			slices.ContainsFunc(f.Order, func(b mir.BlockID) bool { return f.Blocks[b].LoopDepth > 0 })
-}
+// RepaysCleaning reports whether CleanMoves is worth its time. In a long function it finds little.
+func RepaysCleaning(f *mir.Func) bool { return f.OptSize || len(f.Insts) <= shortFunction }
 
 // fact says that a register holds the same as another, as a spill slot or as the result of a Remat.
 type fact struct {
