@@ -21,6 +21,10 @@ func prepareHeap(inputSize int) {
 	if inputSize >= largeInput {
 		useHugePages()
 	}
+	if inputSize >= firstHeap/4 { // it would outgrow that, and a first collection so late only raises the peak
+		debug.SetGCPercent(usual)
+		return
+	}
 	debug.SetGCPercent(100 * firstHeap / (4 << 20))
 	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

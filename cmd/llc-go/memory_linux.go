@@ -23,9 +23,11 @@ func readInput(path string) ([]byte, error) {
 	return io.ReadAll(f)
 }
 
+const hugeHeap = 256 << 20 // bytes of address space, which take memory only once they are used
+
 // useHugePages spares a large run most of its page faults, which are a tenth of its time. The advice
 // stays with the addresses, and the collection frees them, still untouched, for the heap to fill.
 func useHugePages() {
-	_ = syscall.Madvise(make([]byte, firstHeap), syscall.MADV_HUGEPAGE)
+	_ = syscall.Madvise(make([]byte, hugeHeap), syscall.MADV_HUGEPAGE)
 	runtime.GC()
 }
