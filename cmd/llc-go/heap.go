@@ -21,8 +21,8 @@ func prepareHeap(inputSize int) {
 	if inputSize >= largeInput {
 		useHugePages()
 	}
-	if inputSize >= firstHeap/4 { // it would outgrow that, and a first collection so late only raises the peak
-		debug.SetGCPercent(usual)
+	if inputSize >= firstHeap/4 { // it would outgrow that, and now the peak is what matters
+		debug.SetGCPercent(usual / 2)
 		return
 	}
 	debug.SetGCPercent(100 * firstHeap / (4 << 20))
