@@ -9,6 +9,7 @@ import (
 const (
 	firstHeap  = 32 << 20  // bytes before the first collection, where Go's own choice is 4 MiB
 	largeInput = 128 << 10 // bytes from which huge pages repay the collection that it takes to get them
+	hugeInput  = 16 << 20  // bytes from which the peak of memory matters more, which they raise by a sixth
 )
 
 // prepareHeap lets most runs end without a collection. After the first the usual
@@ -18,12 +19,8 @@ func prepareHeap(inputSize int) {
 		return
 	}
 	usual := debug.SetGCPercent(-1)
-	if inputSize >= largeInput {
+	if inputSize >= largeInput && inputSize < hugeInput {
 		useHugePages()
-	}
-	if inputSize >= firstHeap/4 { // it would outgrow that, and now the peak is what matters
-		debug.SetGCPercent(usual / 2)
-		return
 	}
 	debug.SetGCPercent(100 * firstHeap / (4 << 20))
 	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
