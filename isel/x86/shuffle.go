@@ -36,7 +36,9 @@ func (p *planner) unary(m shuffle.Mask, x value) value {
 	case m.Lanes == 16 && inWords:
 		v = p.cheaper(p.permuteWords(m, x), p.packedFirst(r))
 	case m.Lanes == 16:
-		v = p.cheaper(p.cheaper(p.permuteBytes(r), p.packedFirst(r)), p.twoShifts(r))
+		if v = p.cheaper(p.packedFirst(r), p.twoShifts(r)); !p.isWithin(v, r, 4) {
+			v = p.cheaper(p.permuteBytes(r), v)
+		}
 	}
 	if m.Lanes == 32 {
 		v = p.cheaper(v, p.unaryAcrossHalves(r))
@@ -53,16 +55,27 @@ func (p *planner) binary(r *request) value {
 	enough := p.cost(r.x) + p.cost(r.y) + 2*instructionCost
 	for _, strategy := range [...]func(*planner, *request) value{
 		(*planner).blendedFirst, (*planner).blendedLast, (*planner).unpackedFirst, (*planner).gatheredFirst, (*planner).twoShufps,
-		(*planner).unpackedLast, (*planner).alignedFirst, (*planner).merged, (*planner).packedFirst, (*planner).halvesFirst,
+		(*planner).unpackedLast, (*planner).alignedFirst, (*planner).packedFirst, (*planner).halvesFirst,
 	} {
 		if v = p.cheaper(v, strategy(p, r)); p.cost(v) <= enough {
 			break
 		}
 	}
-	if _, inWords := r.Widen(2); !inWords && r.Lanes == 16 && !p.can(opPSHUFB128) && !r.Uses(shuffle.Zeros) {
+	_, inWords := r.Widen(2)
+	lacksBytes := !inWords && r.Lanes == 16 && !p.can(opPSHUFB128)
+	if p.cost(v) > enough && (!lacksBytes || !p.isWithin(v, r, 5)) {
+		v = p.cheaper(v, p.merged(r))
+	}
+	if lacksBytes && !r.Uses(shuffle.Zeros) && !p.isWithin(v, r, 5) {
 		v = p.cheaper(v, p.permuteBytes(r))
 	}
 	return p.orByHalves(v, r)
+}
+
+// isWithin reports whether a plan adds at most so many instructions, with their literals, to the first operand.
+// Without PSHUFB, the general ways to move bytes take long to find, so they are not tried against such a short plan.
+func (p *planner) isWithin(v value, r *request, instructions int) bool {
+	return p.cost(v) <= p.cost(r.x)+instructions*(instructionCost+literalCost)
 }
 
 // finish returns the plan that does the shuffle first by the plan that start gives, and then rearranges its result.

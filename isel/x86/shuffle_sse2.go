@@ -137,7 +137,7 @@ func (p *planner) permuteBytes(r *request) value {
 	} else if r.All(func(i, _ int) bool { return i&1 == 1 }) {
 		v = high
 	}
-	return p.cheaper(v, p.fromDoubledBytes(r))
+	return p.cheaper(v, p.fromDoubledBytes(r, v))
 }
 
 // placeBytes leaves the even or the odd bytes of the result, and zeros, given the words that hold them.
@@ -163,13 +163,16 @@ func (p *planner) placeBytes(r *request, words value, odd int) value {
 }
 
 // fromDoubledBytes makes a word of each byte of one operand, and shuffles those. It packs them again unless the mask doubles them too.
-func (p *planner) fromDoubledBytes(r *request) value {
+func (p *planner) fromDoubledBytes(r *request, rival value) value {
 	if r.Uses(shuffle.Y) {
 		return impossible
 	}
 	if r.All(func(i, from int) bool { return r.At(i^1) == from || r.At(i^1) < 0 }) {
 		words := shuffle.New(8, func(i int) int { return max(r.At(2*i), r.At(2*i+1)) })
 		return p.solve(words.Split(2), p.unpack(0, 0, 16, r.x, r.x), p.unpack(0, 1, 16, r.x, r.x))
+	}
+	if p.isWithin(rival, r, 5) {
+		return impossible
 	}
 	zeros := p.zeros(16)
 	low, high := p.unpack(0, 0, 16, r.x, zeros), p.unpack(0, 1, 16, r.x, zeros)
