@@ -141,7 +141,9 @@ func (s *scope) call(x *expr) table.Term {
 	if i := slices.Index(s.Directives, x.name); i >= 0 && s.context == inForm && len(x.args) <= table.MaxDirectiveArgs {
 		t.Kind, t.Code = table.Directive, uint16(i)
 	} else {
-		f = s.function(x)
+		if f = s.function(x); f <= table.AndAlso {
+			return s.chain(f, x, nil)
+		}
 		t.Code = uint16(f)
 	}
 	args := make([]table.Term, len(x.args))
@@ -164,8 +166,26 @@ func (s *scope) call(x *expr) table.Term {
 			args[i] = s.number(arg)
 		}
 	}
+	if f >= table.Equal && f < table.NumFuncs && !slices.ContainsFunc(args, func(arg table.Term) bool { return arg.Kind != table.Number }) {
+		args = append(args, table.Term{}, table.Term{})
+		return table.Term{Kind: table.Number, Value: table.Apply(f, args[0].Value, args[1].Value, args[2].Value)}
+	}
 	t.Args = s.addTerms(args...)
 	return t
+}
+
+// chain compiles a run of && or of ||, followed by rest if that is not nil. It groups the
+// run from the right, so that evaluation meets each test without first going down to it.
+func (s *scope) chain(f table.Func, x *expr, rest *table.Term) table.Term {
+	if x.isCall && x.name == table.FuncInfo[f].Name {
+		last := s.chain(f, x.args[1], rest)
+		return s.chain(f, x.args[0], &last)
+	}
+	first := s.number(x)
+	if rest == nil {
+		return first
+	}
+	return table.Term{Kind: table.Call, Code: uint16(f), Args: s.addTerms(first, *rest)}
 }
 
 func (s *scope) function(x *expr) table.Func {

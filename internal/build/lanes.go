@@ -95,6 +95,9 @@ func (b *Builder) gatherAll(lanes []dag.SDValue, lane dag.Type) dag.SDValue {
 // gather returns a vector of type t whose first lanes are those given.
 func (b *Builder) gather(lanes []dag.SDValue, t dag.Type) dag.SDValue {
 	g := b.g
+	if v := b.holder(lanes, t); v != 0 {
+		return g.As(t, v)
+	}
 	var content dag.Bytes
 	var scalars []int
 	lanes, constant := slices.Clone(lanes), dag.SDValue(0)
@@ -127,6 +130,23 @@ func (b *Builder) gather(lanes []dag.SDValue, t dag.Type) dag.SDValue {
 		}
 	}
 	return b.shuffle(lanes, t)
+}
+
+// holder returns the vector of t's size that has the lanes in place already, or 0.
+func (b *Builder) holder(lanes []dag.SDValue, t dag.Type) dag.SDValue {
+	if len(lanes) == 0 || !isLazy(lanes[0]) {
+		return 0
+	}
+	r := referenceOf(lanes[0])
+	for i, p := range lanes {
+		if r.offset = i * r.size; p != r.piece() {
+			return 0
+		}
+	}
+	if b.g.TypeOf(r.vector).Bits() != t.Bits() {
+		return 0
+	}
+	return r.vector
 }
 
 // inLane returns a scalar as an operand of Splat, ToVector or Insert.

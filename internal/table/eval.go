@@ -153,7 +153,7 @@ type MachineEnv struct {
 }
 
 // Holds reports whether a guard is absent or true.
-func (e *Env) Holds(guard TermID) bool { return guard == 0 || e.Eval(guard) != 0 }
+func (e *Env) Holds(guard TermID) bool { return guard == 0 || e.test(&e.Terms[guard]) }
 
 // Eval returns the value of a term that is a number.
 func (e *Env) Eval(id TermID) int64 { return e.value(&e.Terms[id]) }
@@ -191,27 +191,40 @@ func (e *Env) compute(t *Term) int64 {
 		return e.direct(t)
 	}
 	f, first := Func(t.Code), t.Args.Start
-	if f > AndAlso && f < Equal {
+	if f <= AndAlso {
+		return truth(e.test(t))
+	} else if f < Equal {
 		return e.ask(f, e.Terms[first:])
 	}
 	x := e.value(&e.Terms[first])
 	if t.Args.Len == 1 {
 		return Apply(f, x, 0, 0)
-	} else if f <= AndAlso && (x != 0) == (f == OrElse) {
-		return truth(x != 0)
 	}
 	second := &e.Terms[first+1]
 	y := second.Value
 	if second.Kind != Number {
 		y = e.value(second)
 	}
-	switch {
-	case f <= AndAlso:
-		return truth(y != 0)
-	case t.Args.Len == 3:
+	if t.Args.Len == 3 {
 		return Apply(f, x, y, e.value(&e.Terms[first+2]))
 	}
 	return Apply(f, x, y, 0)
+}
+
+// test reports whether a term is other than 0.
+func (e *Env) test(t *Term) bool {
+	for t.Kind == Call && Func(t.Code) <= AndAlso {
+		args := (*[2]Term)(e.Terms[t.Args.Start:])
+		x := args[0].Value
+		if args[0].Kind != Number {
+			x = e.value(&args[0])
+		}
+		if (x != 0) == (Func(t.Code) == OrElse) {
+			return x != 0
+		}
+		t = &args[1]
+	}
+	return e.value(t) != 0
 }
 
 func (e *Env) direct(t *Term) int64 {
