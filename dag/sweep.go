@@ -18,16 +18,13 @@ func (g *Graph) Count() {
 	}
 	var live TypeSet
 	inUse := flat.Resized(g.inUse, len(nodes))
-	count, last := 0, Type(0)
+	count := 0
 	for i := len(nodes) - 1; i > 0; i-- {
 		n := &nodes[i]
 		if n.Uses == 0 {
 			continue
 		}
-		if n.forward = SDValue(i); n.Type != last {
-			last, live = n.Type, live|n.Type.Set()
-		}
-		if n.Op >= Add {
+		if n.forward, live = SDValue(i), live|n.Type.Set(); n.Op >= Add {
 			inUse[count], count = SDValue(i), count+1
 			nodes[n.Args[0]].Uses++
 			nodes[n.Args[1]].Uses++

@@ -47,7 +47,7 @@ func (t Type) IsInt() bool { return t < F32 }
 func (t Type) IsFloat() bool { return t == F32 || t == F64 }
 
 // IsWide reports whether t is an integer of more than 64 bits.
-func (t Type) IsWide() bool { return t > I64 && t < F32 }
+func (t Type) IsWide() bool { return t-(I64+1) < F32-(I64+1) }
 
 // Bits returns the width of an integer, a float or a whole vector, and 64 for any other type.
 func (t Type) Bits() int {
@@ -113,24 +113,26 @@ const (
 
 // Set returns the least set that holds t.
 func (t Type) Set() TypeSet {
-	switch {
-	case t == I32:
-		return SetI32
-	case t == I64:
-		return SetI64
-	case t >= firstVector:
-		return firstVectorSet << (t - firstVector)
-	case t >= F32:
-		return SetF32 << (t - F32)
-	case t == I8:
-		return SetI8
-	case t == I16:
-		return SetI16
-	case t < I64:
-		return SetOdd
+	if t.IsWide() {
+		return SetWide
 	}
-	return SetWide
+	return typeSets[uint8(t|t>>8)]
 }
+
+// typeSets is indexed by the width of an integer, or by 128 + how far another type is past F32.
+var typeSets = func() (sets [1 << 8]TypeSet) {
+	for t := range I64 {
+		sets[t] = SetOdd
+	}
+	sets[I8], sets[I16], sets[I32], sets[I64] = SetI8, SetI16, SetI32, SetI64
+	others := sets[F32>>8:]
+	for i := range Type(len(otherLaneBits)) {
+		if others[i] = SetF32 << i; (F32 + i).IsVector() {
+			others[i] = firstVectorSet << (F32 + i - firstVector)
+		}
+	}
+	return sets
+}()
 
 // OnlyType returns the one type in a set, or 0 if it has none or several.
 func OnlyType(set TypeSet) Type {

@@ -238,7 +238,11 @@ func (e *Emitter) writeBranch(it *item) {
 	e.mark(e.target.CodeMark)
 	passesRelocs := min(uint32(it.relocs-e.labels[it.label].relocs), 1)
 	if e.missed.slot = -1; e.withText || !e.recalled(it.inst, uint64(it.form)<<1|uint64(passesRelocs)) {
-		e.write(e.chooseForm(e.load(it.inst)[it.form:][:1]))
+		forms := e.load(it.inst)[it.form:]
+		if len(forms) == 1 || !it.tried || it.distance != e.addressOf(it.label)-it.address() {
+			e.chooseForm(forms[:1]) // grow has not seen that it reaches
+		}
+		e.write(&forms[0])
 		e.remember()
 	}
 }

@@ -10,13 +10,14 @@ import (
 // brancher is the state of the passes that change the control flow after allocation.
 // skipEmptyBlocks counts each block's predecessors, and a later pass keeps the counts true or is followed by it.
 type brancher struct {
-	f               *mir.Func
-	blocks          []branchState
-	path            []mir.BlockID
-	remap           []int32 // the new index of each of a block's edges
-	tails, unsorted []tail
-	keys            []uint64
-	twins           []twin
+	f      *mir.Func
+	blocks []branchState
+	path   []mir.BlockID
+	remap  []int32 // the new index of each of a block's edges
+	tails  []tail
+	sorter flat.Sorter[tail]
+	keys   []uint64
+	twins  []twin
 }
 
 type branchState struct {

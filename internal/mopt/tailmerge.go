@@ -92,7 +92,7 @@ func bothBranchInLoops(f *mir.Func, a, b mir.BlockID) bool {
 // so the most alike are neighbours. It goes by hashes; mergePair compares the instructions.
 func (p *brancher) sortTails(tails []tail, depth int32) {
 	f := p.f
-	p.sortByKey(tails)
+	p.sorter.Sort(tails, func(t *tail) int32 { return int32(t.key) })
 	for len(tails) > 0 {
 		n := 1
 		for n < len(tails) && tails[n].key == tails[0].key {
@@ -113,22 +113,6 @@ func (p *brancher) sortTails(tails []tail, depth int32) {
 			run[n-1].common = depth
 		}
 		tails = tails[n:]
-	}
-}
-
-// sortByKey keeps the order of tails that have the same key. Plain integers sort several times faster than records.
-func (p *brancher) sortByKey(tails []tail) {
-	keys := p.keys[:0]
-	for i := range tails {
-		keys = append(keys, uint64(tails[i].key)<<32|uint64(i))
-	}
-	if p.keys = keys; slices.IsSorted(keys) {
-		return
-	}
-	slices.Sort(keys)
-	p.unsorted = append(p.unsorted[:0], tails...)
-	for i, key := range keys {
-		tails[i] = p.unsorted[uint32(key)]
 	}
 }
 

@@ -71,8 +71,8 @@ type Allocator struct {
 	preds   []int32
 	wanted  []bool // by value: debug information names it
 
-	idSorter  sorter[int32]
-	segSorter sorter[segment]
+	idSorter  flat.Sorter[int32]
+	segSorter flat.Sorter[segment]
 
 	scanner
 	liveness

@@ -75,7 +75,7 @@ func (a *Allocator) buildRanges() {
 		}
 		// At one place, a definition stays ahead of the moves that read it.
 		if w.isUnsorted {
-			a.idSorter.sort(a.refsIn(w.refs), func(i *int32) int32 { return refs[*i].at })
+			a.idSorter.Sort(a.refsIn(w.refs), func(i *int32) int32 { return refs[*i].at })
 		}
 		a.newRange(int32(v), segs, w.refs)
 	}
@@ -135,7 +135,7 @@ func (a *Allocator) gatherSegments(w int32) span {
 	for v := w; v != 0; v = a.values[v].next {
 		a.segs = append(a.segs, a.segsIn(a.values[v].segs)...)
 	}
-	a.segSorter.sort(a.segs[start:], func(s *segment) int32 { return s.from })
+	a.segSorter.Sort(a.segs[start:], func(s *segment) int32 { return s.from })
 	return span{int32(start), int32(len(a.segs))}
 }
 

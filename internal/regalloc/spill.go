@@ -28,7 +28,7 @@ type storeSite struct {
 type spiller struct {
 	splitRanges    []int32
 	residents      []resident // of one web
-	residentSorter sorter[resident]
+	residentSorter flat.Sorter[resident]
 
 	staySets  sets
 	stays     []stay
@@ -47,7 +47,7 @@ func (a *Allocator) connectRanges() {
 			split = append(split, int32(i))
 		}
 	}
-	a.idSorter.sort(split, func(i *int32) int32 { return a.ranges[*i].web })
+	a.idSorter.Sort(split, func(i *int32) int32 { return a.ranges[*i].web })
 	for a.splitRanges = split; len(split) > 0; {
 		web, residents := a.ranges[split[0]].web, a.residents[:0]
 		for ; len(split) > 0 && a.ranges[split[0]].web == web; split = split[1:] {
@@ -57,7 +57,7 @@ func (a *Allocator) connectRanges() {
 			}
 		}
 		a.residents = residents
-		a.residentSorter.sort(residents, func(s *resident) int32 { return s.from })
+		a.residentSorter.Sort(residents, func(s *resident) int32 { return s.from })
 		a.addLoads(residents)
 		if a.values[web].remat == 0 {
 			a.addStores(residents)

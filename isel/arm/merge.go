@@ -25,21 +25,25 @@ func (s instructionSet) merge(f *mir.Func) {
 		arrangeParts(f)
 	}
 	for _, b := range f.Order {
-		hasAccess, firstStep := false, mir.InstID(0)
+		bases, firstStep := uint64(0), mir.InstID(0) // the first has a bit for each register that an access reads, modulo 64
 		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
 			switch in := &f.Insts[id]; {
-			case in.Op == opLDR || in.Op == opSTR:
-				if hasAccess = true; in.Is(mir.WordAligned) {
+			case in.Props&(mir.MayLoad|mir.MayStore) != 0 && !in.Is(mir.IsCall):
+				for i := in.First; i < in.First+int32(in.NumOps); i++ {
+					if op := &f.Operands[i]; !op.Role.IsDef() {
+						bases |= 1<<(op.Reg%64) | 1<<(op.Index%64)
+					}
+				}
+				if (in.Op == opLDR || in.Op == opSTR) && in.Is(mir.WordAligned) {
 					s.pairUp(f, id)
 				}
-			case in.Is(mir.MayLoad | mir.MayStore):
-				hasAccess = hasAccess || !in.Is(mir.IsCall)
 			case firstStep == 0 && isStep(in.Op):
 				firstStep = id
 			}
 		}
-		for id, next := firstStep, mir.InstID(0); id != 0 && hasAccess; id = next {
-			if next = f.Insts[id].Next; isStep(f.Insts[id].Op) {
+		for id, next := firstStep, mir.InstID(0); id != 0 && bases != 0; id = next {
+			in := &f.Insts[id]
+			if next = in.Next; isStep(in.Op) && bases>>(f.Operands[in.First+1].Reg%64)&1 != 0 {
 				s.foldStep(f, id)
 			}
 		}

@@ -15,13 +15,20 @@ func Renumber(f *mir.Func, saved mir.Units) {
 		return
 	}
 	var mentions [mir.FirstVirtual]int32
-	forEachOperand(f, func(op *mir.Operand) {
-		mentions[op.Reg]++
-		mentions[op.Index]++
-		if op.Role == mir.UseFixed || op.Role == mir.DefFixed {
-			saved &^= f.Target.Regs[op.Reg].Units
+	for _, b := range f.Order {
+		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
+			ops := f.Ops(&f.Insts[id])
+			for i := range ops {
+				op := &ops[i]
+				if mentions[op.Reg]++; op.Index != mir.NoReg {
+					mentions[op.Index]++
+				}
+				if op.Role == mir.UseFixed || op.Role == mir.DefFixed {
+					saved &^= f.Target.Regs[op.Reg].Units
+				}
+			}
 		}
-	})
+	}
 	var room [2][numCore]mir.Reg
 	var renamed [mir.FirstVirtual]mir.Reg
 	byNumber := room[0][:0]
@@ -41,15 +48,10 @@ func Renumber(f *mir.Func, saved mir.Units) {
 	if f.Trace != nil {
 		f.Trace.Renamed = append(f.Trace.Renamed, renamed[:]...)
 	}
-	forEachOperand(f, func(op *mir.Operand) { op.Reg, op.Index = renamed[op.Reg], renamed[op.Index] })
-}
-
-func forEachOperand(f *mir.Func, visit func(*mir.Operand)) {
-	for _, b := range f.Order {
-		for id := f.Blocks[b].First; id != 0; id = f.Insts[id].Next {
-			for in, i := &f.Insts[id], int32(0); i < int32(in.NumOps); i++ {
-				visit(&f.Operands[in.First+i])
-			}
+	// Only the operands of removed instructions can still be virtual.
+	for i, all := 0, f.Operands; i < len(all); i++ {
+		if op := &all[i]; op.Reg|op.Index < mir.FirstVirtual {
+			op.Reg, op.Index = renamed[op.Reg], renamed[op.Index]
 		}
 	}
 }
