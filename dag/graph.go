@@ -23,6 +23,7 @@ import (
 type SDValue int32
 
 // SDNode is an operation on values. The fields from Op to Imm, but for Promises, are its identity.
+// It fills one line of the cache exactly.
 type SDNode struct {
 	Op       Op
 	Promises Promise
@@ -34,9 +35,8 @@ type SDNode struct {
 
 	Known
 
-	Src     int32 // the IR instruction that it came from; also its place in source order
-	Uses    int32 // as Count found; 0 if the node is dead
-	forward SDValue
+	Src  int32 // the IR instruction that it came from; also its place in source order
+	Uses int32 // as Count found; 0 if the node is dead
 }
 
 // Address returns the address of a load or a store.
@@ -76,7 +76,8 @@ type Graph struct {
 	shift uint8 // takes a hash to a slot
 
 	inUse   []SDValue // the nodes that Count found in use and that have operands, last first
-	counted int       // past so many nodes, none has Uses or forward
+	counted int       // past so many nodes, none has Uses
+	forward []SDValue // what stands for each old node, once a Sweep has changed one
 }
 
 // EntryState is the node Entry.
@@ -194,7 +195,7 @@ func (g *Graph) intern(n *SDNode) SDValue {
 	m := g.add()
 	m.Op, m.Promises, m.Type, m.Chain, m.Ref, m.Imm = n.Op, n.Promises, n.Type, n.Chain, n.Ref, n.Imm
 	m.Args[0], m.Args[1], m.Args[2] = n.Args[0], n.Args[1], n.Args[2]
-	m.Zeros, m.Ones, m.Signs, m.Src, m.Uses, m.forward = n.Zeros, n.Ones, n.Signs, g.Src, 0, 0
+	m.Zeros, m.Ones, m.Signs, m.Src, m.Uses = n.Zeros, n.Ones, n.Signs, g.Src, 0
 	if uint32(v) > g.mask/2 {
 		g.growTable()
 	}

@@ -1,8 +1,6 @@
 package dag
 
 import (
-	"slices"
-
 	"github.com/llc-go/llc-go/internal/flat"
 )
 
@@ -10,7 +8,7 @@ import (
 func (g *Graph) Count() {
 	nodes := g.Nodes
 	for i := range nodes[:g.counted] {
-		nodes[i].Uses, nodes[i].forward = 0, 0
+		nodes[i].Uses = 0
 	}
 	nodes[g.State].Uses++
 	for _, v := range g.Roots {
@@ -24,7 +22,7 @@ func (g *Graph) Count() {
 		if n.Uses == 0 {
 			continue
 		}
-		if n.forward, live = SDValue(i), live|n.Type.Set(); n.Op >= Add {
+		if live |= n.Type.Set(); n.Op >= Add {
 			inUse[count], count = SDValue(i), count+1
 			nodes[n.Args[0]].Uses++
 			nodes[n.Args[1]].Uses++
@@ -47,16 +45,17 @@ type Rewriter interface {
 // a replacement takes over the Uses of its node, and other new nodes have none.
 func (g *Graph) Sweep(r Rewriter) bool {
 	changed := false
-	for _, v := range slices.Backward(g.inUse) {
-		n := &g.Nodes[v]
+	for i := len(g.inUse) - 1; i >= 0; i-- {
 		g.Poll.Step()
+		v := g.inUse[i]
+		n := &g.Nodes[v]
 		g.Src, g.swept = n.Src, v
 		w, uses := v, n.Uses
-		if changed {
-			args := [3]SDValue{g.Nodes[n.Args[0]].forward, g.Nodes[n.Args[1]].forward, g.Nodes[n.Args[2]].forward}
-			if chain := g.Nodes[n.Chain].forward; args != n.Args || chain != n.Chain {
+		if to := g.forward; changed {
+			x, y, z, chain := to[n.Args[0]], to[n.Args[1]], to[n.Args[2]], to[n.Chain]
+			if (x^n.Args[0])|(y^n.Args[1])|(z^n.Args[2])|(chain^n.Chain) != 0 {
 				m := *n
-				m.Args, m.Chain = args, chain
+				m.Args[0], m.Args[1], m.Args[2], m.Chain = x, y, z, chain
 				w = g.Make(&m)
 				g.takeOver(w, &m, uses)
 			}
@@ -66,13 +65,16 @@ func (g *Graph) Sweep(r Rewriter) bool {
 			g.takeOver(result, &g.Nodes[w], uses)
 		}
 		if result != v {
-			g.Nodes[v].forward, changed = result, true
+			if !changed {
+				g.startForwarding()
+			}
+			g.forward[v], changed = result, true
 		}
 	}
 	if changed {
-		g.State = g.Nodes[g.State].forward
+		g.State = g.forward[g.State]
 		for i, v := range g.Roots {
-			g.Roots[i] = g.Nodes[v].forward
+			g.Roots[i] = g.forward[v]
 		}
 		if len(g.Watches) > 0 {
 			g.forwardWatches()
@@ -82,10 +84,18 @@ func (g *Graph) Sweep(r Rewriter) bool {
 	return changed
 }
 
+func (g *Graph) startForwarding() {
+	forward := flat.Resized(g.forward, len(g.Nodes))
+	for i := range forward {
+		forward[i] = SDValue(i)
+	}
+	g.forward = forward
+}
+
 // takeOver gives v the uses of the node that it replaces. Often v was a near operand
 // of that node, and loses a user with it.
 func (g *Graph) takeOver(v SDValue, old *SDNode, uses int32) {
-	for _, arg := range old.Args {
+	for _, arg := range &old.Args {
 		if n := &g.Nodes[arg]; arg == v || n.Uses == 1 && n.Args[0] == v {
 			uses--
 			break

@@ -30,8 +30,6 @@ func (g *Graph) keepsLowBits(n *SDNode, bits int) bool {
 func (g *Graph) forwardWatches() {
 	g.SettleWatches()
 	for i, w := range g.Watches {
-		if to := g.Nodes[w.Node].forward; to != 0 {
-			g.Watches[i].Node = to
-		}
+		g.Watches[i].Node = g.forward[w.Node]
 	}
 }

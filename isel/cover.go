@@ -39,6 +39,7 @@ type nodeState struct {
 	producer dag.SDValue // the node whose unit computes it, or 0 if another block does
 	next     dag.SDValue // of a state, the side effect that follows; of a Result, another of its call
 	first    dag.SDValue // Result of a call
+	_        [8]byte     // to a power of two, which is quicker to index
 }
 
 func (s *Selector) coverBlock(isEntry bool) {

@@ -148,9 +148,13 @@ func (t *Target) complete() {
 	}
 	t.sortKinds()
 	t.fixed = make([]mir.Reg, len(t.Table.Operands))
+	named := map[table.Text]mir.Reg{}
 	for i := range t.Table.Operands {
 		if fixed := t.Table.Operands[i].Fixed; fixed.Len > 0 {
-			t.fixed[i] = mir.Reg(slices.IndexFunc(t.Machine.Regs, func(r mir.RegInfo) bool { return r.Name == t.Table.Text(fixed) }))
+			if named[fixed] == mir.NoReg {
+				named[fixed] = mir.Reg(slices.IndexFunc(t.Machine.Regs, func(r mir.RegInfo) bool { return r.Name == t.Table.Text(fixed) }))
+			}
+			t.fixed[i] = named[fixed]
 		}
 	}
 }

@@ -325,7 +325,7 @@ type Step struct {
 	Slot     uint8
 	Like     uint8 // the first slot that always has the same type; perhaps Slot
 	Types    dag.TypeSet
-	_        [4]byte
+	_        [12]byte // to a power of two, which is quicker to index
 	Value    int64
 }
 
