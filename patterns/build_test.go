@@ -128,6 +128,8 @@ func TestExpressions(t *testing.T) {
 	for text, want := range map[string]int64{
 		"1 + 2 * 3": 7, "1 << 2 + 1": 5, "6 & 3 == 2": 1, "1 | 2 ^ 3": 0, "8 - 2 - 1": 5, "-v + ~0": -6, "!v || v > 4 && 0": 0,
 		"0xffffffffffffffff": -1, "010": 10, "min(v, (2))": 2, "swap(slt) == sgt": 1, "f_one": 6,
+		"v && 2 && v - 5": 0, "v && 2 && v": 1, "0 || v - 5 || v": 1, "(v || 0) + (3 && v)": 2, "v - 5 && v || 0 && v || !0": 1,
+		"(v && 0 || v) && (0 || v - 5)": 0, "~(31 << 2) & v": 1, "udiv_shift(5, 32, 32)": 2,
 	} {
 		built := mustBuild(t, "format 1\nimm k if "+text)
 		env := table.Env{Terms: built.Terms, Values: [table.MaxSlots]int64{5}}

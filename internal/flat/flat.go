@@ -1,4 +1,4 @@
-// Package flat sizes the slices that a worker reuses from function to function.
+// Package flat sizes and sorts the slices that a worker reuses from function to function.
 //
 // Unlike append and slices.Grow, it grows a slice in one step and does not write to the spare
 // room, so it leaves little garbage and touches no page that stays unused.

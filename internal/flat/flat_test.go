@@ -33,3 +33,13 @@ func TestClonesStayApart(t *testing.T) {
 		}
 	}
 }
+
+func TestSortKeepsTheOrderOfEquals(t *testing.T) {
+	var sorter Sorter[string]
+	for range 2 {
+		list := []string{"ccc", "bb", "a", "aa", "b"}
+		if sorter.Sort(list, func(s *string) int32 { return int32(len(*s)) }); !slices.Equal(list, []string{"a", "b", "bb", "aa", "ccc"}) {
+			t.Errorf("got %v", list)
+		}
+	}
+}
