@@ -91,6 +91,8 @@ func (b *blockSelector) Select(block mir.BlockID) {
 	switch s := (*Selector)(b); {
 	case s.Observe != nil || s.applier.Fired != nil:
 		s.selectBlock(block)
+	case len(s.g.Nodes) == int(dag.EntryState)+1 && block != 0:
+		// It only jumps.
 	case !s.recall(block):
 		s.selectBlock(block)
 		s.keep(block)

@@ -48,8 +48,10 @@ type Family struct {
 	// NewTarget returns the target for functions with the attributes of sig.
 	NewTarget func(sig *ir.Signature) (*Target, error)
 
-	mutex   sync.Mutex
-	targets map[targetKey]*Target
+	mutex     sync.Mutex
+	targets   map[targetKey]*Target
+	latest    *Target // that was found there
+	latestKey targetKey
 }
 
 type targetKey struct {
@@ -62,7 +64,11 @@ func (f *Family) TargetFor(sig *ir.Signature) (*Target, error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	key := targetKey{sig.CPU, sig.Features, sig.Attrs & (ir.SoftFloat | ir.FlushesSingles)}
+	if f.latest != nil && key == f.latestKey { // a list of features is long to hash
+		return f.latest, nil
+	}
 	if t := f.targets[key]; t != nil {
+		f.latest, f.latestKey = t, key
 		return t, nil
 	}
 	t, err := f.NewTarget(sig)

@@ -263,7 +263,7 @@ func (e *Emitter) export(code *obj.Code) {
 		}
 	}
 	if e.usesLiterals = false; e.withText {
-		code.Text = slices.Clone(e.Text)
+		code.Text = e.kept.code.Clone(e.Text)
 	} else {
 		code.Bytes, code.Relocs, code.Marks = e.kept.code.Clone(e.Code), e.kept.relocs.Clone(e.relocs), e.kept.marks.Clone(e.marks)
 	}

@@ -14,7 +14,7 @@ func (r *reader) declareGlobals() {
 	for i := range r.comdatTable {
 		r.restore(&r.comdatTable[i])
 		name := r.name()
-		irread.AddComdat(r.s.Module, name, *entry(&r.cursor, comdatSelections, r.take()-1, "kind of comdat"), r.pos)
+		irread.AddComdat(r.s.Module, []byte(name), *entry(&r.cursor, comdatSelections, r.take()-1, "kind of comdat"), r.pos)
 		r.comdats = append(r.comdats, name)
 	}
 	m, unnamed := r.s.Module, 0

@@ -14,14 +14,14 @@ func AddModuleAsm(m *ir.Module, line ir.AsmText) {
 }
 
 // AddComdat notes how the linker chooses among the copies of a comdat. It reports whether selection is a keyword for that.
-func AddComdat(m *ir.Module, name, selection string, pos int) (valid bool) {
+func AddComdat(m *ir.Module, name []byte, selection string, pos int) (valid bool) {
 	switch selection {
 	case "any":
 	case "nodeduplicate", "noduplicates":
 		if m.Undeduplicated == nil {
 			m.Undeduplicated = map[string]bool{}
 		}
-		m.Undeduplicated[name] = true
+		m.Undeduplicated[string(name)] = true
 	case "exactmatch", "largest", "samesize": // ELF cannot say these
 		Refuse(pos, "comdat "+selection)
 	default:

@@ -12,13 +12,19 @@ const MaxNesting = 256
 // CheckSized makes sure that a value or a place in memory can have type t.
 func (b *Builder) CheckSized(t ir.Type, pos int) {
 	switch {
+	case b.HasSize(t):
 	case t.Kind() == ir.KindToken:
 		Refuse(pos, "a value of type token")
 	case !b.Types.Sized(t):
 		FailAt(pos, "expected a type with a size, found %s", b.Types.String(t))
-	case b.Types.Size(t) > ir.MaxSize:
+	default:
 		FailAt(pos, "this type is past the limit of 2^%d bytes", bits.Len64(ir.MaxSize)-1)
 	}
+}
+
+// HasSize reports whether CheckSized would accept t.
+func (b *Builder) HasSize(t ir.Type) bool {
+	return t.Kind() != ir.KindToken && b.Types.Sized(t) && b.Types.Size(t) <= ir.MaxSize
 }
 
 // CheckDepth returns t, unless it nests too deeply.

@@ -33,6 +33,12 @@ type Parser struct {
 	elements      []ir.Type // that of each argument of the last call
 	jumping       bool      // the call just read is that of a callbr
 
+	// The named type that a plain instruction last spelled, as the next often spells it again.
+	lastNamed struct {
+		text []byte
+		typ  ir.Type
+	}
+
 	debug, spareDebug *debugBody // the first is nil unless the body has debug information
 }
 

@@ -1,6 +1,7 @@
 package irtext
 
 import (
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/irread"
 )
@@ -67,17 +68,19 @@ func (r *reader) placement(g *ir.Global) bool {
 
 func (r *reader) comdat(g *ir.Global) {
 	irread.CheckComdatMember(g, r.pos)
-	name := token{pos: r.pos, text: []byte(g.Name)}
+	r.scratch = append(r.scratch[:0], g.Name...)
+	name := token{pos: r.pos, text: r.scratch}
+	g.Comdat = g.Name
 	if r.next(); r.accept('(') {
 		if name = r.token; !r.accept(tComdatName) || name.numbered {
 			r.expected("the name of a comdat")
 		}
 		r.expect(')')
+		g.Comdat = string(name.text)
 	}
 	if r.s.comdatNames.find(&name) == absent {
 		failAt(name.pos, "comdat %q is not defined", name.text)
 	}
-	g.Comdat = string(name.text)
 }
 
 func (r *reader) variableOrAlias(g *ir.Global) {
@@ -180,13 +183,12 @@ func (r *reader) parameters(g *ir.Global) {
 			if r.tok == tLocal {
 				text = paramText{ir.Pos(r.pos), true}
 			}
-			r.s.params = append(r.s.params, text)
+			r.s.params = append(flat.Reserve(r.s.params, 1), text)
 		}
 		r.accept(tLocal)
 	}
 	r.expect(')')
-	sig.Params = append(sig.Params, r.typeStack[mark:]...)
-	sig.ParamAttrs = append(sig.ParamAttrs, r.F.ArgAttrs...)
+	sig.Params, sig.ParamAttrs = r.paramTypes.Clone(r.typeStack[mark:]), r.paramAttrs.Clone(r.F.ArgAttrs)
 	r.typeStack = r.typeStack[:mark]
 }
 

@@ -2,7 +2,10 @@ package irtext
 
 import (
 	"bytes"
+	"encoding/binary"
+	"strings"
 
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/irread"
 )
@@ -14,10 +17,10 @@ func (r *reader) outline() {
 		r.Poll.Step()
 		switch start := r.pos; r.tok {
 		case tGlobal:
-			r.addGlobal()
+			g := r.addGlobal(start)
 			r.expect('=')
 			r.skipDefinition()
-			r.extents = append(r.extents, extent{start, r.pos})
+			g.end = r.pos
 		case tDefine, tDeclare:
 			r.outlineFunction()
 		case tLocal:
@@ -45,6 +48,7 @@ func (r *reader) outline() {
 			r.expected("a definition or a declaration")
 		}
 	}
+	r.makeGlobals()
 }
 
 // addName enters the current token as a new name, and moves past it.
@@ -55,17 +59,34 @@ func (r *reader) addName(names *symbols) {
 	r.next()
 }
 
-func (r *reader) addGlobal() {
-	g := ir.Global{Name: string(r.text), Unnamed: r.numbered, Pos: ir.Pos(r.pos)}
+// addGlobal enters the global that the current token names, whose definition has that start.
+func (r *reader) addGlobal(start int) *globalText {
+	g := globalText{extent: extent{start: start}, name: r.text, pos: ir.Pos(r.pos), numbered: r.numbered}
 	if r.numbered {
-		g.Name = string(r.raw()[1:])
+		g.name = r.raw()[1:]
 	}
-	if g.Name == "" {
+	if len(g.name) == 0 {
 		failAt(r.pos, "the name of a global cannot be empty")
 	}
-	r.s.Module.Globals = append(r.s.Module.Globals, g)
-	r.s.intrinsics = append(r.s.intrinsics, nil)
+	r.globals = append(flat.Reserve(r.globals, 1), g)
 	r.addName(&r.s.globalNames)
+	return &r.globals[len(r.globals)-1]
+}
+
+// makeGlobals gives the module the globals that were entered. Their names share one allocation.
+func (r *reader) makeGlobals() {
+	var names strings.Builder
+	size := 0
+	for i := range r.globals {
+		size += len(r.globals[i].name)
+	}
+	names.Grow(size)
+	r.s.Module.Globals, r.s.intrinsics = make([]ir.Global, len(r.globals)), make([]*irread.Intrinsic, len(r.globals))
+	for i := range r.globals {
+		text, g, start := &r.globals[i], &r.s.Module.Globals[i], names.Len()
+		names.Write(text.name)
+		g.Name, g.Unnamed, g.Pos = names.String()[start:], text.numbered, text.pos
+	}
 }
 
 // atTopLevelWord reports whether the current token can only start a definition, or end the file.
@@ -98,11 +119,11 @@ func (r *reader) outlineFunction() {
 			r.expected("the name of a function")
 		}
 	}
-	id, namePos := ir.GlobalID(len(r.extents)), r.pos
-	r.addGlobal()
+	id := ir.GlobalID(len(r.globals))
+	g := r.addGlobal(start)
 	if !defined {
 		r.skipDefinition()
-		r.extents = append(r.extents, extent{start, r.pos})
+		g.end = r.pos
 		return
 	}
 	for r.tok != '{' {
@@ -118,10 +139,10 @@ func (r *reader) outlineFunction() {
 		for !r.atTopLevelWord() {
 			r.next()
 		}
-		r.expected("'}' to close the body of " + r.spelling(namePos))
+		r.expected("'}' to close the body of " + r.spelling(int(g.pos)))
 	}
-	r.extents = append(r.extents, extent{start, open})
-	r.s.Bodies = append(r.s.Bodies, Body{Global: id, Size: end - open, open: open})
+	g.end = open
+	r.s.Bodies = append(flat.Reserve(r.s.Bodies, 1), Body{Global: id, Size: end - open, open: open})
 	r.seek(end)
 }
 
@@ -169,7 +190,11 @@ func (r *reader) bodyEnd(open int) int {
 		from := i
 		i = r.marks.first(r.src, i)
 		// Comments are far commoner than marks, so one is sought only on a mark's own line.
-		for j := i - 1; j >= from && r.src[j] != '\n' && r.src[j] != '\r'; j-- {
+		j := i - 1
+		for j-8 >= from && isInsideLine(binary.LittleEndian.Uint64(r.src[j-7:])) {
+			j -= 8
+		}
+		for ; j >= from && r.src[j] != '\n' && r.src[j] != '\r'; j-- {
 			if r.src[j] == ';' {
 				i = j
 			}
@@ -192,8 +217,13 @@ func (r *reader) bodyEnd(open int) int {
 	return i
 }
 
+// isInsideLine reports whether eight bytes have no end of a line and no start of a comment.
+func isInsideLine(eight uint64) bool {
+	return firstBelow(eight, ' ') == 8 && firstBelow(eight^eachByte*';', 1) == 8
+}
+
 func (r *reader) comdatDefinition() {
-	name := string(r.text)
+	name := r.text
 	r.addName(&r.s.comdatNames)
 	r.expect('=')
 	r.expectWord(tComdat, "comdat")

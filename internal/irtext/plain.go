@@ -1,6 +1,8 @@
 package irtext
 
 import (
+	"bytes"
+
 	"github.com/llc-go/llc-go/internal/debuginfo"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/irread"
@@ -242,6 +244,11 @@ func (p *Parser) plainOperation(in *ir.Inst, w *window, at place) (end place) {
 		return p.plainElement(in, w, at+14)
 	case w.has(at, "br"):
 		return p.plainBranch(in, w, at)
+	case w.has(at, "alloca "):
+		return p.plainAlloca(in, w, at+7)
+	case w.has(at, "ret void"):
+		in.Op = ir.Ret
+		return at + 8
 	case w.has(at, "unreacha") && w.has(at+8, "ble"):
 		in.Op = ir.Unreachable
 		return at + 11
@@ -284,6 +291,8 @@ func (p *Parser) plainOperation(in *ir.Inst, w *window, at place) (end place) {
 		return 0
 	case op == ir.Store:
 		return p.plainAccess(in, w, at)
+	case op == ir.Ret:
+		return at
 	case op >= ir.Trunc && op <= ir.BitCast && w.has(at, " to "):
 		in.Type, end = w.scalarType(at + 4)
 		return end
@@ -348,7 +357,47 @@ func (p *Parser) plainAccess(in *ir.Inst, w *window, at place) (end place) {
 	return end
 }
 
-// plainElement reads a getelementptr that steps over scalars by one index.
+// plainSizedType reads a scalar type, or the name of a type that a place in memory can have.
+func (p *Parser) plainSizedType(w *window, at place) (t ir.Type, end place) {
+	const longest = 120
+	if w[at] != '%' {
+		return w.scalarType(at)
+	}
+	text := w[at:][:longest]
+	length := bytes.IndexByte(text, ',')
+	if length < 0 {
+		return ir.Void, 0
+	}
+	last := &p.lastNamed
+	if !bytes.Equal(text[:length], last.text) {
+		name, id := token{text: text[1:length]}, int32(absent)
+		if length > 3 && text[1] == '"' && bytes.IndexByte(text[2:length], '"') == length-3 && bytes.IndexByte(name.text, '\\') < 0 {
+			name.text = text[2 : length-1]
+			id = p.s.typeNames.find(&name)
+		} else if start := p.pos + int(at); !isDigit(text[1]) && p.span(start+1, inName) == start+length {
+			id = p.s.typeNames.find(&name)
+		}
+		if id == absent || !p.HasSize(p.s.namedTypes[id].typ) {
+			return ir.Void, 0
+		}
+		last.text, last.typ = text[:length], p.s.namedTypes[id].typ
+	}
+	return last.typ, at + place(length)
+}
+
+func (p *Parser) plainAlloca(in *ir.Inst, w *window, at place) (end place) {
+	t, at := p.plainSizedType(w, at)
+	if at == 0 || !w.has(at, ", align ") {
+		return 0
+	}
+	p.SetAllocated(in, t)
+	p.F.Operands = append(p.F.Operands, p.IntConstant(ir.I32, 1, int(in.Pos)))
+	in.Op = ir.Alloca
+	in.Align, end = w.alignment(at + 8)
+	return end
+}
+
+// plainElement reads a getelementptr that steps by one index, and then perhaps into a field.
 func (p *Parser) plainElement(in *ir.Inst, w *window, at place) (end place) {
 	in.Op, in.Type = ir.GEP, ir.Ptr
 	if w.has(at, "inbounds") && w[at+8] == ' ' {
@@ -357,17 +406,26 @@ func (p *Parser) plainElement(in *ir.Inst, w *window, at place) (end place) {
 	if w.has(at, "nuw ") {
 		in.Flags, at = in.Flags|ir.NUW, at+4
 	}
-	stride := int64(1)
+	t, stride := ir.I8, int64(1)
 	if w.has(at, "i8") {
 		at += 2
-	} else if t, end := w.scalarType(at); end != 0 {
-		stride, at = p.Types.Size(t), end
+	} else if t, at = p.plainSizedType(w, at); at != 0 {
+		stride = p.Types.Size(t)
 	}
-	if !w.has(at, ", ptr ") || w[at-1] == ' ' {
+	if at == 0 || !w.has(at, ", ptr ") {
 		return 0
 	}
 	if at = p.pushPlain(w, at+6, ir.Ptr); at == 0 || !w.has(at, ", ") {
 		return 0
+	}
+	if t.Kind() == ir.KindStruct && w.has(at, ", i32 0,") && w.has(at+8, " i32 ") {
+		field, end := w.digits(at + 13)
+		if field >= uint64(p.Types.Len(t)) {
+			return 0
+		}
+		in.Imm = p.Types.Offset(t, int(field))
+		p.EndGEP(in)
+		return end
 	}
 	pos := p.pos + int(at) + 2
 	indexType, at := w.scalarType(at + 2)

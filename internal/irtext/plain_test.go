@@ -1,9 +1,12 @@
 package irtext_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/llc-go/llc-go/internal/ir"
 )
 
 const plainBody = `
@@ -13,6 +16,10 @@ const plainBody = `
   %sum.1 = add nuw nsw i32 %5, 1234567
   store ptr null, ptr %4, align 16, !tbaa !0, !noalias !0
   %6 = icmp ult i32 %sum.1, %1
+  %room = alloca i16, align 2
+  %pair = alloca %"a:b", align 8
+  %second = getelementptr inbounds nuw %"a:b", ptr %pair, i32 0, i32 1
+  %next = getelementptr %T, ptr %second, i64 %wide
   br i1 %6, label %7, label %end, !prof !1
 
 7:                                                ; preds = %2, %7
@@ -24,6 +31,13 @@ const plainBody = `
 
 end:                                              ; preds = %2
   unreachable
+
+11:
+  ret void
+}
+
+define i8 @h() {
+  ret i8 1
 `
 
 // A tab is never plain, and leaves each place as it is. So with tabs for spaces, the same text takes the usual way.
@@ -31,10 +45,16 @@ func TestPlainTextReadsAsAnyOther(t *testing.T) {
 	read := func(body, space string) string {
 		out, err := listing([]byte("define void @f(ptr %0, i32 %1, i64 %wide) {" + strings.ReplaceAll(body, " ", space) + `}
 			declare void @g(ptr, i1)
+			%"a:b" = type { i8, i32 }
+			%T = type [3 x i16]
+			%Tx = type opaque
 			@table = external global double
 			!0 = !{}
 			!1 = !{!"branch_weights", i32 1, i32 9}
 			;` + strings.Repeat("-", 300)))
+		if fault, ok := errors.AsType[*ir.Error](err); ok {
+			fault.Message, _, _ = strings.Cut(fault.Message, `"`) // a quoted name keeps its tab
+		}
 		return fmt.Sprintf("%s%#v", out, err)
 	}
 	if out := read(plainBody, " "); !strings.HasSuffix(out, "<nil>") {

@@ -11,6 +11,7 @@ import (
 	"bytes"
 
 	"github.com/llc-go/llc-go/internal/debuginfo"
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/irread"
 )
@@ -94,14 +95,25 @@ func checkFormat(src []byte) {
 // reader is the state of Read. Its Parser's Func is scratch space for constants.
 type reader struct {
 	*Parser
-	extents     []extent // of each global
-	moduleFlags []int    // the place of the list in each !llvm.module.flags
+	globals     []globalText
+	moduleFlags []int // the place of the list in each !llvm.module.flags
 	marks       markFinder
 	data        irread.DataWriter
+	paramTypes  flat.Store[ir.Type]
+	paramAttrs  flat.Store[ir.ParamAttrs]
+	scratch     []byte
 }
 
 // extent is the text of a definition: its first token, and the first that is not part of it.
 type extent struct{ start, end int }
+
+// globalText is what the outline knows of a global. A function's extent ends at its body.
+type globalText struct {
+	extent
+	name     []byte
+	pos      ir.Pos // of the name
+	numbered bool
+}
 
 // definitions parses what the outline found.
 func (r *reader) definitions() {
@@ -109,8 +121,8 @@ func (r *reader) definitions() {
 		r.resolveType(int32(id), r.s.namedTypes[id].start)
 	}
 	body := 0
-	for id, e := range r.extents {
-		g := &r.s.Module.Globals[id]
+	for id := range r.globals {
+		g, e := &r.s.Module.Globals[id], r.globals[id].extent
 		r.Poll.Step()
 		r.seek(e.start)
 		switch r.tok {

@@ -3,6 +3,8 @@ package irtext
 import (
 	"bytes"
 	"hash/maphash"
+
+	"github.com/llc-go/llc-go/internal/flat"
 )
 
 const absent = -1
@@ -85,7 +87,7 @@ func (s *symbols) add(t *token) int32 {
 	if id == absent {
 		id = s.count
 		s.count++
-		s.names = append(s.names, symbolName{t.text, id, at})
+		s.names = append(flat.Reserve(s.names, 1), symbolName{t.text, id, at})
 		s.slots[at] = slot{hash, int32(len(s.names))}
 	}
 	return id

@@ -18,9 +18,10 @@ var update = flag.Bool("update", false, "rewrite the expected listings in testda
 
 // stages are the folders of testdata. The estimate gives the later stages their frequencies.
 var stages = map[string]func(o *Optimizer, f *mir.Func, optimize bool){
-	"ssa":   (*Optimizer).SSA,
-	"moves": func(o *Optimizer, f *mir.Func, _ bool) { o.SSA(f, false); o.CleanMoves(f) },
-	"late":  func(o *Optimizer, f *mir.Func, optimize bool) { o.SSA(f, false); o.Late(f, optimize) },
+	"estimate": func(o *Optimizer, f *mir.Func, _ bool) { o.estimate(f) },
+	"ssa":      (*Optimizer).SSA,
+	"moves":    func(o *Optimizer, f *mir.Func, _ bool) { o.estimate(f); o.CleanMoves(f) },
+	"late":     func(o *Optimizer, f *mir.Func, optimize bool) { o.estimate(f); o.Late(f, optimize) },
 }
 
 // settings may follow the name of a case, as may "O0".
@@ -92,7 +93,7 @@ func runListing(t *testing.T, stage string, input txtar.File) string {
 			settings[name](f)
 		}
 	}
-	checkPass(t, f, stage == "ssa", func() { stages[stage](new(Optimizer), f, optimize) })
+	checkPass(t, f, stage == "estimate" || stage == "ssa", func() { stages[stage](new(Optimizer), f, optimize) })
 	listing := f.String()
 	for _, b := range f.Order {
 		if align := f.Blocks[b].Align; align > 0 {

@@ -23,18 +23,17 @@ type Optimizer struct {
 }
 
 // SSA runs after selection. It drops unreachable blocks, puts f.Order in a reverse
-// postorder with each loop's blocks side by side, and fills in LoopDepth, Prob and
-// Freq. With optimize it also removes, shares and moves instructions.
+// postorder, and fills in Prob and Freq. Without optimize it takes every block to run once.
+// With it, it finds the loops, puts each one's blocks side by side, and removes, shares and moves instructions.
 func (o *Optimizer) SSA(f *mir.Func, optimize bool) {
-	o.flow.analyse(f)
-	o.flow.listEdges(f)
-	o.estimator.run(f, &o.flow)
 	if f.Trace != nil {
 		f.Trace.Changes = f.Trace.Changes[:0] // the scheduler's copies are instructions in their own right
 	}
 	if !optimize {
+		o.flow.order(f)
 		return
 	}
+	o.estimate(f)
 	o.classes.describe(f.Target)
 	s := &o.ssa
 	s.f, s.flow, s.classes = f, &o.flow, &o.classes
@@ -47,6 +46,13 @@ func (o *Optimizer) SSA(f *mir.Func, optimize bool) {
 	if f.Trace != nil {
 		s.updateHomes(f.Trace.Homes)
 	}
+}
+
+// estimate finds the loops, and how often each block and each edge is taken.
+func (o *Optimizer) estimate(f *mir.Func) {
+	o.flow.analyse(f)
+	o.flow.listEdges(f)
+	o.estimator.run(f, &o.flow)
 }
 
 // updateHomes follows the registers that others have replaced.
@@ -102,8 +108,7 @@ type flow struct {
 	loops []cfg.Loop
 }
 
-// analyse finds the loops of f, and leaves the reachable blocks in f.Order in loop order.
-func (g *flow) analyse(f *mir.Func) {
+func (g *flow) load(f *mir.Func) {
 	g.Reset(len(f.Blocks))
 	for _, b := range f.Order {
 		for succs, i := f.Blocks[b].Succs, int32(0); i < succs.Len; i++ {
@@ -111,6 +116,23 @@ func (g *flow) analyse(f *mir.Func) {
 		}
 	}
 	g.Finish()
+}
+
+// order leaves the reachable blocks in f.Order in reverse postorder, each with a frequency of 1 and edges that are equally likely.
+func (g *flow) order(f *mir.Func) {
+	g.load(f)
+	f.Order = f.Order[:0]
+	for _, n := range g.RPO() {
+		f.Order, f.Blocks[n].Freq = append(f.Order, mir.BlockID(n)), 1
+		for i, edges := 0, f.Succs(mir.BlockID(n)); i < len(edges); i++ {
+			edges[i].Prob = 1 / float32(len(edges))
+		}
+	}
+}
+
+// analyse finds the loops of f, and leaves the reachable blocks in f.Order in loop order.
+func (g *flow) analyse(f *mir.Func) {
+	g.load(f)
 	g.loops = g.Loops()
 	f.Order = f.Order[:0]
 	for _, n := range g.LoopOrder() {

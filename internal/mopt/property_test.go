@@ -31,29 +31,30 @@ func TestSSAKeepsBehaviourAndOrder(t *testing.T) {
 			}
 		}
 		before := mirtest.CountInsts(f)
-		checkPass(t, f, true, func() { o.SSA(f, seed%8 != 0) })
+		optimize := seed%8 != 0
+		checkPass(t, f, true, func() { o.SSA(f, optimize) })
 		if after := mirtest.CountInsts(f); after > before {
 			t.Errorf("%d instructions became %d", before, after)
 		}
-		checkLoopOrder(t, f)
+		checkOrder(t, f, optimize)
 	})
 }
 
-// checkLoopOrder holds f.Order and the loop depths to a fresh analysis.
-func checkLoopOrder(t *testing.T, f *mir.Func) {
+// checkOrder holds f.Order to a fresh analysis, and the loops too if they were found.
+func checkOrder(t *testing.T, f *mir.Func, withLoops bool) {
 	var g flow
 	fresh := cloned(f)
 	g.analyse(fresh)
 	placed := make([]bool, len(f.Blocks))
 	for i, b := range f.Order {
-		if got, want := f.Blocks[b].LoopDepth, fresh.Blocks[b].LoopDepth; got != want {
+		if got, want := f.Blocks[b].LoopDepth, fresh.Blocks[b].LoopDepth; withLoops && got != want {
 			t.Fatalf("b%d has depth %d, want %d\n%s", b, got, want, f)
 		}
 		if b != 0 && !placed[g.IDom(int32(b))] {
 			t.Fatalf("b%d comes before its dominator\n%s", b, f)
 		}
 		placed[b] = true
-		if loop := g.loopOf(b); g.header(loop) == b {
+		if loop := g.loopOf(b); withLoops && g.header(loop) == b {
 			for _, next := range f.Order[i : i+len(g.LoopNodes(loop))] {
 				if !g.contains(loop, next) {
 					t.Fatalf("b%d lies in the midst of the loop of b%d\n%s", next, b, f)

@@ -15,7 +15,7 @@ func WriteAssembly(m *ir.Module, names *Names, machine *Machine, o Options, code
 	if err != nil {
 		return nil, err
 	}
-	w := assemblyWriter{layout: l, out: make([]byte, 0, estimateText(m, code))}
+	w := assemblyWriter{layout: l, out: make([]byte, 0, estimateText(m, code, o.Debug))}
 	w.gatherLiteralLabels()
 	w.lines(machine.Preamble)
 	if file := sourceName(m); file != "" {
@@ -59,11 +59,14 @@ type assemblyWriter struct {
 }
 
 // estimateText returns a size that the text seldom passes.
-func estimateText(m *ir.Module, code []Code) int {
+func estimateText(m *ir.Module, code []Code, debug *Debug) int {
 	size := 1024
+	for i := 0; debug != nil && i < len(debug.Sections); i++ {
+		size += 4*len(debug.Sections[i].Data) + 24*len(debug.Sections[i].Fields)
+	}
 	for i := range code {
 		c := &code[i]
-		size += len(c.Directives) + len(c.Text) + len(c.TablesText) + 64*len(c.Literals)
+		size += len(c.Directives) + len(c.Text) + len(c.TablesText) + 64*len(c.Literals) + 16*len(c.Steps) + 24*len(c.Lines)
 	}
 	for i := range m.Globals {
 		g := &m.Globals[i]

@@ -4,7 +4,6 @@ import (
 	"debug/elf"
 	"encoding/binary"
 
-	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/ir"
 )
 
@@ -81,14 +80,15 @@ func (w *elfWriter) addHeader(h sectionHeader) uint32 {
 }
 
 func (w *elfWriter) planSections() {
-	w.headers = make([]sectionHeader, symbolsIndex+1, 2*len(w.sections)+6)
-	w.indexOf = make([]uint32, len(w.sections))
-	names := 0
+	grouped := 0
 	for _, s := range w.sections {
-		names += len(".rela") + len(s.name) + 1
+		if s.group != "" {
+			grouped++
+		}
 	}
-	w.strings = flat.Reserve(w.strings, names+256)
-	groups := map[string]*group{}
+	w.headers = make([]sectionHeader, symbolsIndex+1, 2*len(w.sections)+grouped+6)
+	w.indexOf = make([]uint32, len(w.sections))
+	groups := make(map[string]*group, grouped)
 	for i, s := range w.sections {
 		if s.group == "" {
 			w.planSection(s, 0)

@@ -3,6 +3,7 @@ package obj
 import (
 	"strconv"
 
+	"github.com/llc-go/llc-go/internal/flat"
 	"github.com/llc-go/llc-go/internal/ir"
 )
 
@@ -50,11 +51,22 @@ func (f *fragment) bytes(values ...byte) {
 	}
 	separator := dataDirectives[1]
 	for _, c := range values {
-		f.data, separator = strconv.AppendInt(append(f.data, separator...), int64(c), 10), ", "
+		f.data, separator = appendByte(append(f.data, separator...), c), ","
 	}
 	if len(values) > 0 {
 		f.text("\n")
 	}
+}
+
+// appendByte appends a number. Debug information has millions, which strconv would take a twentieth of the run to write.
+func appendByte(dst []byte, c byte) []byte {
+	switch {
+	case c < 10:
+		return append(dst, '0'+c)
+	case c < 100:
+		return append(dst, '0'+c/10, '0'+c%10)
+	}
+	return append(dst, '0'+c/100, '0'+c/10%10, '0'+c%10)
 }
 
 func (f *fragment) word(value uint32) {
@@ -68,7 +80,7 @@ func (f *fragment) word(value uint32) {
 // relocate makes r apply to what is written next.
 func (f *fragment) relocate(r fragmentReloc) {
 	r.offset = uint32(len(f.data))
-	f.relocs = append(f.relocs, r)
+	f.relocs = append(flat.Reserve(f.relocs, 1), r)
 }
 
 // relocatedWord writes four bytes that r fills in.

@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/llc-go/llc-go/internal/ir"
 )
@@ -26,7 +27,8 @@ type layout struct {
 
 	sections []*section
 	byKey    map[sectionKey]*section
-	named    map[[2]string]bool // the names and groups of the sections
+	named    map[[2]string]bool // the names and groups of the sections, if anything is assembled
+	latest   *section           // that was asked for
 
 	globals   []place // by GlobalID; an alias is in its aliasee's section
 	thumb     []bool  // by GlobalID: the address is 1 past the place
@@ -95,11 +97,16 @@ type pooledLiteral struct {
 }
 
 func newLayout(m *ir.Module, names *Names, machine *Machine, o Options, code []Code, asText bool) (*layout, error) {
+	sections := 8 // as an estimate
+	for i := range m.Globals {
+		if m.Globals[i].Comdat != "" {
+			sections++
+		}
+	}
 	l := &layout{
 		module: m, names: names, machine: machine, options: o, code: code, asText: asText,
 		pointers:  map[ir.GlobalID]place{},
-		byKey:     map[sectionKey]*section{},
-		named:     map[[2]string]bool{},
+		byKey:     make(map[sectionKey]*section, sections),
 		globals:   make([]place, len(m.Globals)),
 		thumb:     make([]bool, len(m.Globals)),
 		functions: make([]place, len(code)),
@@ -108,6 +115,9 @@ func newLayout(m *ir.Module, names *Names, machine *Machine, o Options, code []C
 		routines:  map[string]int32{},
 		retained:  map[ir.GlobalID]bool{},
 		aliases:   map[ir.GlobalID][]alias{},
+	}
+	if asText || slices.ContainsFunc(code, func(c Code) bool { return c.Section != nil || len(c.Parts) > 0 }) {
+		l.named = make(map[[2]string]bool, sections)
 	}
 	l.findAliasesAndUsed()
 	for i := range code {
@@ -253,16 +263,23 @@ func (l *layout) fits(used, size int64, align uint8, pos ir.Pos) bool {
 }
 
 func (l *layout) section(key sectionKey, pos ir.Pos) *section {
-	if s := l.byKey[key]; s != nil {
-		return s
+	if l.latest == nil || l.latest.sectionKey != key {
+		if l.latest = l.byKey[key]; l.latest == nil {
+			l.latest = l.newSection(key, pos)
+		}
 	}
-	// Assemblers start with the special sections already made, and refuse to change their flags.
-	special, _ := specialSection(key.name)
-	name := [2]string{key.name, key.group}
+	return l.latest
+}
+
+func (l *layout) newSection(key sectionKey, pos ir.Pos) *section {
 	s := &section{sectionKey: key, index: len(l.sections), pos: pos}
-	s.unique = l.named[name] || special.name == key.name && special.flags != key.flags
-	l.sections = append(l.sections, s)
-	l.byKey[key], l.named[name] = s, true
+	if l.sections, l.byKey[key] = append(l.sections, s), s; l.named != nil {
+		// Assemblers start with the special sections already made, and refuse to change their flags.
+		special, _ := specialSection(key.name)
+		name := [2]string{key.name, key.group}
+		s.unique = l.named[name] || special.name == key.name && special.flags != key.flags
+		l.named[name] = true
+	}
 	return s
 }
 

@@ -152,12 +152,19 @@ func hasTag(name string) bool {
 // isWord reports whether every byte of name may continue an unquoted symbol.
 func isWord(name string) bool {
 	for i := range len(name) {
-		if c := name[i]; c|0x20-'a' >= 26 && c-'0' >= 10 && c != '_' && c != '.' && c != '$' {
+		if !inWord[name[i]] {
 			return false
 		}
 	}
 	return true
 }
+
+var inWord = func() (table [256]bool) {
+	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$" {
+		table[c] = true
+	}
+	return table
+}()
 
 // isPlain reports whether name needs no quotes. A dot before a digit would start a number.
 func isPlain(name string) bool {

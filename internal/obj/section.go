@@ -102,7 +102,7 @@ func groupOf(g *ir.Global) string { return strings.TrimPrefix(g.Comdat, "\x01") 
 
 // isComdat reports whether the linker keeps just one of the groups with that signature.
 func (l *layout) isComdat(group string) bool {
-	return !l.module.Undeduplicated[group] && !l.module.Undeduplicated["\x01"+group]
+	return len(l.module.Undeduplicated) == 0 || !l.module.Undeduplicated[group] && !l.module.Undeduplicated["\x01"+group]
 }
 
 // sectionSuffix returns what ends the name of a global's own section: its symbol,
@@ -117,7 +117,9 @@ func (l *layout) sectionSuffix(id ir.GlobalID) string {
 
 // canSpellSection reports whether assemblers agree on a name in a .section
 // directive, where GNU as reads escapes and llvm-mc does not.
-func canSpellSection(name string) bool { return !strings.ContainsAny(name, `"\`) }
+func canSpellSection(name string) bool {
+	return !strings.Contains(name, `"`) && !strings.Contains(name, `\`)
+}
 
 func (l *layout) variableSection(g *ir.Global) sectionKey {
 	switch {

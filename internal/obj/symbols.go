@@ -54,10 +54,14 @@ func newSymbolTable(l *layout) *symbolTable {
 	for i := range globals {
 		nameBytes += len(globals[i].Name) + 3
 	}
+	for _, s := range l.sections {
+		nameBytes += len(".rela") + len(s.name) + 1
+	}
 	t := &symbolTable{
 		layout:    l,
 		strings:   make([]byte, 1, nameBytes),
 		locals:    append(make([]symbol, 0, len(globals)+2), symbol{section: undefinedSection}),
+		others:    make([]symbol, 0, len(globals)),
 		ofGlobal:  make([]symbolRef, len(globals)),
 		ofLiteral: make([]symbolRef, len(l.literals)),
 		ofSection: make([]symbolRef, len(l.sections)),
