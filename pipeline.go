@@ -96,7 +96,9 @@ func (w *worker) pipeline(f *ir.Func, t *isel.Target, place int) obj.Code {
 	w.reached(inspect.Framed)
 
 	w.enter("block placement")
-	w.optimizer.Late(m, optimize)
+	if w.optimizer.Late(m, optimize); optimize && !m.OptSize && m.Target.RunsInOrder {
+		w.optimizer.FillStalls(m)
+	}
 	w.after(placing)
 	if t.Finish != nil {
 		t.Finish(m)

@@ -72,6 +72,9 @@ type Target struct {
 	// SharesTables is set if jump tables stand apart from the code, so that several jumps can use one.
 	SharesTables bool
 
+	// RunsInOrder is set if many of the target's cores issue instructions in their order.
+	RunsInOrder bool
+
 	// LoopAlign is log2 of the alignment that pays at the top of a hot inner loop, or 0.
 	LoopAlign uint8
 }

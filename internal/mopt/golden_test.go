@@ -22,6 +22,7 @@ var stages = map[string]func(o *Optimizer, f *mir.Func, optimize bool){
 	"ssa":      (*Optimizer).SSA,
 	"moves":    func(o *Optimizer, f *mir.Func, _ bool) { o.estimate(f); o.CleanMoves(f) },
 	"late":     func(o *Optimizer, f *mir.Func, optimize bool) { o.estimate(f); o.Late(f, optimize) },
+	"stalls":   func(o *Optimizer, f *mir.Func, _ bool) { o.estimate(f); o.FillStalls(f) },
 }
 
 // settings may follow the name of a case, as may "O0".

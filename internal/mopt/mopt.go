@@ -20,6 +20,7 @@ type Optimizer struct {
 	moves     moveCleaner
 	branches  brancher
 	placer    placer
+	stalls    stallFiller
 }
 
 // SSA runs after selection. It drops unreachable blocks, puts f.Order in a reverse
@@ -100,6 +101,9 @@ func (o *Optimizer) Late(f *mir.Func, optimize bool) {
 	b.duplicateTails()
 	o.placer.alignLoops()
 }
+
+// FillStalls runs last, for a target whose cores run in order. It reorders the instructions of hot blocks.
+func (o *Optimizer) FillStalls(f *mir.Func) { o.stalls.fillAll(f) }
 
 // flow is a function's control-flow graph, with a node for each block.
 type flow struct {

@@ -125,6 +125,7 @@ func checkAllStages(t *testing.T, o *Optimizer, f *mir.Func, optimize bool) {
 	new(regalloc.Allocator).Run(f, optimize)
 	checkPass(t, f, false, func() { o.CleanMoves(f) })
 	checkPass(t, f, false, func() { o.Late(f, optimize) })
+	checkPass(t, f, false, func() { o.FillStalls(f) })
 }
 
 func TestStagesAroundTheAllocator(t *testing.T) {

@@ -86,7 +86,7 @@ func newTarget(on map[string]bool, hardFloat bool) *isel.Target {
 	}
 	t := &isel.Target{
 		Table: rules(), Features: isel.TableFeatures(rules(), on),
-		Machine: mir.Target{RegFile: set.registerFile(on["d32"] && on["vfp3sp"], on["neon"]), MaxPredicated: maxPredicated, SavesTogether: true},
+		Machine: mir.Target{RegFile: set.registerFile(on["d32"] && on["vfp3sp"], on["neon"]), MaxPredicated: maxPredicated, SavesTogether: true, RunsInOrder: true},
 		Build: build.Target{
 			Word: dag.I32, Legal: floats, Convention: aapcs{hardFloat, floats}, VectorsAsIntegers: true,
 			StackAlign: 3, VAListSize: 4, PIC: on["pic"], MaxInlineMoves: 4, Unaligned: !on["strict-align"],

@@ -155,7 +155,7 @@ func (m *model) newTarget(sig *ir.Signature) (*isel.Target, error) {
 		return nil, err
 	}
 	t := &isel.Target{
-		Table: rules(), Features: p.features, Machine: mir.Target{RegFile: p.registerFile(), SharesTables: true},
+		Table: rules(), Features: p.features, Machine: mir.Target{RegFile: p.registerFile(), SharesTables: true, RunsInOrder: true},
 		Build: build.Target{
 			Word: m.word(), Legal: m.word().Set() | [...]dag.TypeSet{0, dag.SetF32, dag.SetFloat}[p.floatSize()/4], Convention: convention{p},
 			StackAlign: stackAlign, VAListSize: m.wordSize, FrameRecord: -2 * m.wordSize, PIC: m.PIC, PCRelative: m.pcRelative,
