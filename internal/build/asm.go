@@ -55,13 +55,13 @@ func (b *Builder) newAsm(in *ir.Inst, jumps bool) *asmBuilder {
 func (a *asmBuilder) build() dag.SDValue {
 	a.asm.Operands = make([]mir.AsmOperand, len(a.operands))
 	for i := range a.operands {
-		if o := &a.operands[i]; o.IsOutput && o.way == inRegisters {
+		if o := &a.operands[i]; o.IsOutput() && o.way == inRegisters {
 			a.defineOutput(o, &a.asm.Operands[i])
 		}
 	}
 	blocked := a.defineClobbers()
 	for i := range a.operands {
-		if o := &a.operands[i]; !o.IsOutput || o.way == inMemory {
+		if o := &a.operands[i]; !o.IsOutput() || o.way == inMemory {
 			a.passInput(o, &a.asm.Operands[i])
 		}
 	}
@@ -69,7 +69,7 @@ func (a *asmBuilder) build() dag.SDValue {
 	a.useReserved()
 	for _, r := range blocked {
 		if !slices.ContainsFunc(a.operands, func(o asmOperand) bool {
-			return (!o.IsOutput || o.isTied) && a.unitsIn(o.registers...)&a.unitsIn(r) != 0
+			return (!o.IsOutput() || o.isTied) && a.unitsIn(o.registers...)&a.unitsIn(r) != 0
 		}) {
 			a.call.Operands = append(a.call.Operands, mir.Operand{Kind: mir.KindReg, Role: mir.UseFixed, With: uint8(r)})
 		}
@@ -101,10 +101,10 @@ func (a *asmBuilder) defineOutput(o *asmOperand, shown *mir.AsmOperand) {
 func (a *asmBuilder) defineClobbers() (early []mir.Reg) {
 	var written mir.Units
 	for _, o := range a.operands {
-		if o.IsOutput {
+		if o.IsOutput() {
 			written |= a.unitsIn(o.registers...)
 		}
-		if o.IsOutput && o.IsEarly {
+		if o.IsOutput() && o.IsEarly {
 			early = append(early, o.registers...)
 		}
 	}
@@ -148,7 +148,7 @@ func (b *Builder) temporary(t ir.Type) (slot int, access dag.Access) {
 
 func (a *asmBuilder) inSlot(o *asmOperand) dag.SDValue {
 	slot, access := a.temporary(o.typ)
-	if o.slot = slot; !o.IsOutput {
+	if o.slot = slot; !o.IsOutput() {
 		a.storeValue(o.typ, a.valueOfInput(o), a.slotAddress(slot), access)
 	}
 	return a.slotAddress(slot)
@@ -196,7 +196,7 @@ func (a *asmBuilder) outputs(node dag.SDValue) []dag.SDValue {
 	var result []dag.SDValue
 	for i := range a.operands {
 		o := &a.operands[i]
-		if !o.IsOutput || o.way == inMemory {
+		if !o.IsOutput() || o.way == inMemory {
 			continue
 		}
 		var pieces []dag.SDValue
@@ -240,7 +240,7 @@ func (b *Builder) asmGoto(v ir.Value) {
 	b.indexInputs()
 	a := b.newAsm(in, true)
 	if slices.ContainsFunc(a.operands, func(o asmOperand) bool {
-		return o.way == onStack || o.IsOutput && (o.Test != "" || o.Reserved != mir.NoReg || o.IsIndirect && o.way != inMemory)
+		return o.way == onStack || o.IsOutput() && (o.Test != "" || o.Reserved != mir.NoReg || o.IsIndirect && o.way != inMemory)
 	}) {
 		b.refuse("the outputs of asm goto must be plain registers or memory")
 	}

@@ -52,12 +52,12 @@ func (a *asmBuilder) readConstraints(source *ir.Asm) {
 	for _, c := range constraint.Parse(source.Constraints) {
 		o := asmOperand{Operand: c, number: len(a.operands)}
 		switch {
-		case c.IsLabel:
+		case c.Kind == ir.Label:
 			continue
-		case c.IsClobber:
+		case c.Kind == ir.Clobber:
 			a.clobber(c.Text)
 			continue
-		case c.IsOutput && !c.IsIndirect:
+		case c.IsOutput() && !c.IsIndirect:
 			if o.typ, results = a.in.Type, results+1; o.typ.Kind() == ir.KindStruct {
 				o.typ = a.f.Types.Elem(o.typ, results-1)
 			}
@@ -104,7 +104,7 @@ func (a *asmBuilder) choose(alternative int) *asmOperand {
 		o := &a.operands[i]
 		o.tie, o.isTied, o.way = nil, false, noWay
 		for _, code := range codesOf(o) {
-			if n, err := strconv.Atoi(code); err == nil && n < i && a.operands[n].IsOutput && !a.operands[n].isTied && !o.IsOutput {
+			if n, err := strconv.Atoi(code); err == nil && n < i && a.operands[n].IsOutput() && !a.operands[n].isTied && !o.IsOutput() {
 				o.tie, a.operands[n].isTied = &a.operands[n], true
 			}
 		}
@@ -161,12 +161,12 @@ func (a *asmBuilder) consider(o *asmOperand, code string) {
 		ok = a.Legal&m.Register.Set() != 0 && trial.count() <= 2 && (trial.count() == 1 || m.Register.IsInt() && m.Reserved == mir.NoReg) &&
 			(m.Choices == nil || len(m.Choices[0]) >= trial.count()) && (!o.IsIndirect || o.way != inMemory)
 	case m.Memory || m.Pointer:
-		trial.way, ok = inMemory, !o.isTied && (o.IsIndirect || !o.IsOutput) && (m.Memory || o.typ == ir.Ptr)
+		trial.way, ok = inMemory, !o.isTied && (o.IsIndirect || !o.IsOutput()) && (m.Memory || o.typ == ir.Ptr)
 		if ok && o.IsIndirect { // its value is there already
 			o.way = noWay
 		}
 	default:
-		trial.way, ok = asImmediate, !o.IsOutput && !o.IsIndirect && a.findImmediate(&trial)
+		trial.way, ok = asImmediate, !o.IsOutput() && !o.IsIndirect && a.findImmediate(&trial)
 	}
 	if ok && trial.way < o.way {
 		*o = trial
@@ -208,7 +208,7 @@ func (a *asmBuilder) assignRegisters() {
 		if o.way != inRegisters || o.tie != nil {
 			continue
 		}
-		if o.Choices == nil && o.IsOutput && a.call.Jumps { // they must be found again after the jump
+		if o.Choices == nil && o.IsOutput() && a.call.Jumps { // they must be found again after the jump
 			order := a.out.Target.Classes[a.out.ClassOf(a.selector.NewReg(o.Register))].Order
 			for ; len(order) >= o.count(); order = order[1:] {
 				o.Choices = append(o.Choices, order)
@@ -221,14 +221,14 @@ func (a *asmBuilder) assignRegisters() {
 	slices.SortStableFunc(restricted, func(x, y *asmOperand) int { return cmp.Compare(len(x.Choices), len(y.Choices)) })
 	var read, written, early mir.Units
 	for _, o := range restricted {
-		isRead, taken := !o.IsOutput || o.isTied || o.IsEarly && len(o.Choices) > 1, mir.Units(0)
+		isRead, taken := !o.IsOutput() || o.isTied || o.IsEarly && len(o.Choices) > 1, mir.Units(0)
 		if len(o.Choices) > 1 { // an input may name the register of an early output, and is then tied to it
 			taken = a.unitsIn(a.clobbers...) | early
 		}
 		if isRead {
 			taken |= read
 		}
-		if o.IsOutput {
+		if o.IsOutput() {
 			taken |= written
 		}
 		i := slices.IndexFunc(o.Choices, func(run []mir.Reg) bool { return a.unitsIn(run[:o.count()]...)&taken == 0 })
@@ -242,7 +242,7 @@ func (a *asmBuilder) assignRegisters() {
 		if o.IsEarly {
 			early |= a.unitsIn(o.registers...)
 		}
-		if o.IsOutput {
+		if o.IsOutput() {
 			written |= a.unitsIn(o.registers...)
 		}
 	}
@@ -268,7 +268,7 @@ func (a *asmBuilder) useReserved() {
 		}
 		shown := &a.asm.Operands[o.number]
 		other := mir.AsmOperand{First: shown.First, Count: 1, Bits: a.Word.Bits()}
-		if move := a.line(a.Constraints.NamedRegister(a.out.Target.Regs[o.Reserved].Name, !o.IsOutput), other); o.IsOutput {
+		if move := a.line(a.Constraints.NamedRegister(a.out.Target.Regs[o.Reserved].Name, !o.IsOutput()), other); o.IsOutput() {
 			a.asm.After += move
 		} else {
 			a.asm.Before += move
@@ -284,7 +284,7 @@ var stackSuffixes = map[ir.Kind]string{ir.KindFloat: "s", ir.KindDouble: "l", ir
 func (a *asmBuilder) useStack() {
 	var inputs, outputs []*asmOperand
 	for i := range a.operands {
-		if o := &a.operands[i]; o.way == onStack && o.IsOutput {
+		if o := &a.operands[i]; o.way == onStack && o.IsOutput() {
 			outputs = append(outputs, o)
 		} else if o.way == onStack {
 			inputs = append(inputs, o)

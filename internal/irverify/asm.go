@@ -7,47 +7,38 @@ import (
 	"github.com/llc-go/llc-go/internal/ir"
 )
 
-// constraintKind is a kind of constraint. They must come in this order.
-type constraintKind uint8
-
-const (
-	output constraintKind = iota
-	input
-	clobber
-)
-
 // asm checks that the constraints of inline assembly match its arguments and its
 // result. What the letters mean is left to the target.
 func (v *Verifier) asm(in *ir.Inst) *ir.Error {
 	f := v.f
 	args, list := f.Args(in), f.Asms[in.Imm].Constraints
-	latest, results, consumed, labels := output, 0, 0, 0
+	latest, results, consumed, labels := ir.Output, 0, 0, 0
 	v.tieable = v.tieable[:0]
 	for text := range strings.SplitSeq(list, ",") {
 		if list == "" {
 			break
 		}
-		kind, indirect, codes := splitConstraint(text)
+		c := ir.SplitConstraint(text)
 		switch {
-		case codes == "" || strings.ContainsAny(codes[:1], "=~*"): // a mark that is out of its place
+		case c.Codes == "" || strings.ContainsAny(c.Codes[:1], "=~*!"): // a mark that is out of its place
 			return fault(in.Pos, "%q is not a valid constraint in a call", text)
-		case codes[0] == '!' && latest < clobber:
-			labels++
-			continue
-		case kind < latest || labels > 0 && kind != clobber:
+		case c.Kind < latest:
 			return fault(in.Pos, "constraints must be outputs, then inputs, then labels, then clobbers")
-		case kind == input && !v.tie(codes):
+		case c.Kind == ir.Input && !v.tie(c.Codes):
 			return fault(in.Pos, "constraint %q must name an output in a register that no other input is tied to", text)
-		case indirect && consumed < len(args) && f.Def(args[consumed]).Type != ir.Ptr:
+		case c.IsIndirect && consumed < len(args) && f.Def(args[consumed]).Type != ir.Ptr:
 			return fault(in.Pos, "constraint %q needs a pointer", text)
 		}
-		if latest = kind; kind == output {
-			v.tieable = append(v.tieable, !indirect || strings.Trim(codes, "moV<>") != "")
+		if latest = c.Kind; c.Kind == ir.Output {
+			v.tieable = append(v.tieable, !c.IsIndirect || strings.Trim(c.Codes, "moV<>") != "")
 		}
-		if kind == input || indirect {
+		switch {
+		case c.Kind == ir.Input || c.IsIndirect:
 			consumed++
-		} else if kind == output {
+		case c.Kind == ir.Output:
 			results++
+		case c.Kind == ir.Label:
+			labels++
 		}
 	}
 	if consumed != len(args) {
@@ -64,18 +55,6 @@ func (v *Verifier) asm(in *ir.Inst) *ir.Error {
 		return fault(in.Pos, "asm with %d outputs cannot return %s", results, f.Types.String(in.Type))
 	}
 	return nil
-}
-
-func splitConstraint(text string) (kind constraintKind, indirect bool, codes string) {
-	if codes, found := strings.CutPrefix(text, "~"); found {
-		return clobber, false, codes
-	}
-	codes, isOutput := strings.CutPrefix(text, "=")
-	if !isOutput {
-		kind = input
-	}
-	codes, indirect = strings.CutPrefix(codes, "*")
-	return kind, indirect, strings.TrimLeft(codes, "&%+")
 }
 
 // tie takes the output that an input names by number, if it does, and reports whether that one was free.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/llc-go/llc-go/addrmode"
 	"github.com/llc-go/llc-go/dag"
+	"github.com/llc-go/llc-go/internal/ir"
 	"github.com/llc-go/llc-go/internal/mir"
 )
 
@@ -105,10 +106,9 @@ func Explicit(code string) (string, bool) {
 
 // Operand is one constraint of a list.
 type Operand struct {
-	Text                         string
-	IsOutput, IsClobber, IsLabel bool
-	IsIndirect, IsEarly          bool
-	Alternatives                 [][]string // each is a list of codes
+	ir.Constraint
+	Text         string
+	Alternatives [][]string // each is a list of codes
 }
 
 // Parse reads a list of constraints.
@@ -117,11 +117,8 @@ func Parse(list string) (operands []Operand) {
 		if text == "" {
 			continue
 		}
-		codes := strings.TrimLeft(text, "=~!*&%+")
-		marks := text[:len(text)-len(codes)]
-		has := func(mark string) bool { return strings.Contains(marks, mark) }
-		o := Operand{Text: text, IsOutput: has("="), IsClobber: has("~"), IsLabel: has("!"), IsIndirect: has("*"), IsEarly: has("&")}
-		for alternative := range strings.SplitSeq(codes, "|") {
+		o := Operand{Constraint: ir.SplitConstraint(text), Text: text}
+		for alternative := range strings.SplitSeq(o.Codes, "|") {
 			o.Alternatives = append(o.Alternatives, splitCodes(alternative))
 		}
 		operands = append(operands, o)
