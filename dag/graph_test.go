@@ -7,7 +7,7 @@ import (
 
 // Compile time follows the size of a node.
 func TestNodeSize(t *testing.T) {
-	if size := unsafe.Sizeof(SDNode{}); size > 72 {
+	if size := unsafe.Sizeof(SDNode{}); size != 64 {
 		t.Errorf("a node has %d bytes", size)
 	}
 }
