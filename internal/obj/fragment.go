@@ -51,7 +51,7 @@ func (f *fragment) bytes(values ...byte) {
 	}
 	separator := dataDirectives[1]
 	for _, c := range values {
-		f.data, separator = appendByte(append(f.data, separator...), c), ","
+		f.data, separator = appendByte(append(f.data, separator...), c), ", "
 	}
 	if len(values) > 0 {
 		f.text("\n")
