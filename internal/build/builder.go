@@ -257,7 +257,7 @@ func (b *Builder) begin(block mir.BlockID) {
 	b.block, b.pieces, b.pending = block, b.pieces[:0], b.pending[:0]
 	b.stamp++
 	b.g.Reset()
-	b.g.InLoop = b.flow.LoopOf(int32(b.irBlock)) != 0
+	b.g.InLoop = b.options.Optimize && b.flow.LoopOf(int32(b.irBlock)) != 0
 	b.out.Order = append(b.out.Order, block)
 	b.out.Blocks[block].Succs.Start = int32(len(b.out.Edges))
 }

@@ -54,7 +54,9 @@ type phiInput struct{ phi, value ir.Value }
 func (b *Builder) scan() {
 	f := b.f
 	b.values, b.blocks = flat.Zeroed(b.values, len(f.Insts)), flat.Zeroed(b.blocks, len(f.Blocks))
-	b.flow.Loops()
+	if b.options.Optimize {
+		b.flow.Loops()
+	}
 	b.scanPhis()
 	// Users come before definitions in this order.
 	for _, id := range slices.Backward(b.flow.RPO()) {
@@ -146,7 +148,7 @@ func (b *Builder) use(v ir.Value, flags valueFlags) {
 	flags |= notStrided
 	if home := b.f.Insts[v].Block; home != b.irBlock || v < b.split {
 		flags |= exported
-		if b.flow.LoopOf(int32(home)) != b.flow.LoopOf(int32(b.irBlock)) {
+		if b.options.Optimize && b.flow.LoopOf(int32(home)) != b.flow.LoopOf(int32(b.irBlock)) {
 			flags |= leavesLoop
 		}
 	}

@@ -78,12 +78,13 @@ func (s *strengthState) pointersOf(p *loopPlan) []loopPointer {
 
 // planLoops runs between the scan, whose findings it needs, and the making of parameters.
 func (b *Builder) planLoops() {
-	s, loops := &b.strength, b.flow.Loops()
+	s := &b.strength
 	s.terms, s.counters = append(s.terms[:0], term{fixed: true}), s.counters[:0]
 	s.plans, s.pointers, s.addresses = s.plans[:0], s.pointers[:0], s.addresses[:0]
 	if !b.options.Optimize || b.out.OptSize {
 		return
 	}
+	loops := b.flow.Loops()
 	for loop := 1; loop < len(loops); loop++ {
 		s.loop, s.firstTerm, s.firstCounter, s.varying = int32(loop), len(s.terms), len(s.counters), s.varying[:0]
 		plan := loopPlan{header: ir.BlockID(loops[loop].Header), pointers: ir.Span{Start: int32(len(s.pointers))}}

@@ -111,6 +111,7 @@ type Emitter struct {
 		code   flat.Store[byte]
 		relocs flat.Store[obj.Reloc]
 		marks  flat.Store[obj.Mark]
+		steps  flat.Store[obj.FrameStep]
 	}
 }
 

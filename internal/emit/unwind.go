@@ -123,7 +123,7 @@ func (e *Emitter) finishUnwinding() *obj.Frame {
 	if e.frame == nil {
 		return nil
 	}
-	e.frame.Steps = slices.Clone(e.steps)
+	e.frame.Steps = e.kept.steps.Clone(e.steps)
 	for i := range e.frame.Steps {
 		e.frame.Steps[i].At = uint32(e.addressOf(int32(e.steps[i].At)))
 	}
