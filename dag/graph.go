@@ -159,6 +159,15 @@ func (g *Graph) probe(n *SDNode) (SDValue, *uint32) {
 	}
 }
 
+// freeSlot is probe for a node that is known to have no equal. It reads no node, each of which misses the cache in a huge block.
+func (g *Graph) freeSlot(n *SDNode) *uint32 {
+	i := n.hash() >> (g.shift & 31)
+	for g.table[i&g.mask] > g.base {
+		i++
+	}
+	return &g.table[i&g.mask]
+}
+
 // Find returns the node with n's identity, or 0. It tries both orders of operands that commute.
 func (g *Graph) Find(n SDNode) SDValue {
 	v, _ := g.probe(&n)
@@ -183,7 +192,11 @@ func (g *Graph) HasTwin(n *SDNode, op Op) bool {
 // A side effect is not looked up, since no other has its chain.
 func (g *Graph) intern(n *SDNode) SDValue {
 	v := SDValue(len(g.Nodes))
-	if n.Type != State {
+	switch {
+	case n.Type == State:
+	case n.Args[0] == v-1: // nothing uses the latest node yet
+		*g.freeSlot(n) = g.base + uint32(v)
+	default:
 		found, slot := g.probe(n)
 		if found != 0 {
 			g.Nodes[found].Promises &= n.Promises
@@ -219,8 +232,7 @@ func (g *Graph) growTable() {
 	g.resetTable(4 * int(g.mask+1))
 	for v := EntryState + 1; int(v) < len(g.Nodes); v++ {
 		if n := &g.Nodes[v]; n.Type != State {
-			_, slot := g.probe(n)
-			*slot = g.base + uint32(v)
+			*g.freeSlot(n) = g.base + uint32(v)
 		}
 	}
 }
