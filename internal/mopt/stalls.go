@@ -47,8 +47,9 @@ const (
 	// staysPut instructions neither move nor let others pass.
 	staysPut = mir.SideEffects | mir.IsCall | mir.Terminator | mir.IsReturn
 
-	fillReach = 10   // instructions that one may pass
-	fillFreq  = 0.75 // of the coldest block that is filled; all blocks would take twice the time
+	longestRun = 256  // so that a huge block needs no copy
+	fillReach  = 10   // instructions that one may pass
+	fillFreq   = 0.75 // of the coldest block that is filled; all blocks would take twice the time
 )
 
 func (s *stallFiller) fillAll(f *mir.Func) {
@@ -75,7 +76,7 @@ func mayMove(in *mir.Inst) bool {
 // gather makes a run of the instructions from id on, and returns the one after it.
 func (s *stallFiller) gather(id mir.InstID) (end mir.InstID) {
 	f := s.f
-	for s.run = s.run[:0]; id != 0 && mayMove(&f.Insts[id]); id = f.Insts[id].Next {
+	for s.run = s.run[:0]; id != 0 && mayMove(&f.Insts[id]) && len(s.run) < longestRun; id = f.Insts[id].Next {
 		in := &f.Insts[id]
 		s.run = append(s.run, issue{})
 		x := &s.run[len(s.run)-1]

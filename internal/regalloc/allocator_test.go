@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/llc-go/llc-go/internal/mir"
@@ -49,4 +50,24 @@ func TestTooManyOperandsNameTheirInstruction(t *testing.T) {
 		}
 	}()
 	new(Allocator).Run(f, true)
+}
+
+func TestAConstantIsMadeAgainOnlyFarFromItsLastUse(t *testing.T) {
+	for distance, want := range map[int]int{farApart / 4: 1, 8 * farApart: 2} {
+		f := build(func(w writer) mir.Reg {
+			k, x := w.Value(toy.BigConst, toy.G64, mir.ImmOf(1<<40)), w.loads(1)[0]
+			x = w.xor(x, k)
+			for range distance {
+				x = w.xor(x, x)
+			}
+			return w.xor(x, k)
+		})
+		if err := new(rig).allocate(f, true); err != nil {
+			t.Fatal(err)
+		}
+		made := slices.DeleteFunc(instructions(f), func(id mir.InstID) bool { return f.Insts[id].Op != toy.BigConst })
+		if len(made) != want {
+			t.Errorf("with %d instructions between its uses, it is made %d times, want %d", distance, len(made), want)
+		}
+	}
 }

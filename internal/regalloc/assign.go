@@ -168,6 +168,11 @@ func (a *Allocator) placeShort(id int32, r *liveRange) bool {
 func (a *Allocator) place(id int32) {
 	a.f.Poll.Step()
 	r := &a.ranges[id]
+	if r.size > farApart && a.isThin(r) {
+		r.queued = true
+		a.split(id)
+		return
+	}
 	reg := mir.NoReg
 	if a.takeUp(r) && (!r.scattered || r.weight >= minimalWeight) {
 		reg = a.choose(r)

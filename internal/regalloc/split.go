@@ -17,6 +17,14 @@ type gap struct {
 // maxRounds limits how often a part of a web is split by region.
 const maxRounds = 2
 
+// farApart is the points between two uses of a constant in a block from which it is made again, without a look at what is free.
+const farApart = 2048
+
+// isThin reports whether a range is a constant's, and must have uses that are farApart.
+func (a *Allocator) isThin(r *liveRange) bool {
+	return a.values[r.web].remat != 0 && r.size/(2*farApart) > r.refs.len() && !r.isWhole && !r.isMember && a.isLocal(r)
+}
+
 // split replaces a range with smaller ones. What they do not cover stays in memory.
 func (a *Allocator) split(id int32) {
 	r := &a.ranges[id]
@@ -89,13 +97,14 @@ func (a *Allocator) keepTogether(parent int32, run []int32, until point) {
 func (a *Allocator) splitAtGaps(id int32, run []int32) {
 	class, careful := &a.classes[a.ranges[id].class], a.optimize && a.fuel > 0
 	gaps, longestFull := a.gaps[:0], point(-1)
+	isFar := func(g gap) bool { return g.length >= farApart && a.values[a.ranges[id].web].remat != 0 }
 	for i, start := 1, a.refs[run[0]].at; i < len(run); i++ {
 		next, end := &a.refs[run[i]], a.refs[run[i-1]].end()
 		if next.at < end {
 			continue
 		}
 		g := gap{next: i, length: next.at - end, taken: class.units}
-		if careful {
+		if careful && !isFar(g) {
 			g.taken = a.takenIn(class.units, start, next.end()) | class.units&^a.paid
 			a.fuel -= 8 + int(g.length>>4)
 		}
@@ -110,7 +119,7 @@ func (a *Allocator) splitAtGaps(id int32, run []int32) {
 	}
 	first := 0
 	for _, g := range gaps {
-		if !careful || longestFull < 0 || 2*g.length >= longestFull && !a.hasFree(class, g.taken) {
+		if !careful || longestFull < 0 || isFar(g) || 2*g.length >= longestFull && !a.hasFree(class, g.taken) {
 			a.keepTogether(id, a.trim(run[first:g.next]), 0)
 			first = g.next
 		}
